@@ -1,0 +1,45 @@
+import type { Activity } from "../meter/activity.js";
+import type { AgentOutcome, AgentSummary, Billing, Usage } from "../meter/payloads.js";
+import type { Launcher } from "../process/program.js";
+
+/** What the runner is handed: anything that can take a prompt and say what came of it. */
+export interface Agent extends AgentSummary {
+  /** It prints events as it works, so a long silence means that it hangs. */
+  streamsEvents: boolean;
+  /** Resolves however the turn ends, with what was used up to then. A failure is a result, not a rejection. */
+  takeTurn(request: TurnRequest): Promise<TurnResult>;
+}
+
+export interface TurnRequest {
+  prompt: string;
+  iteration: number;
+  /** The text inside the promise tag. */
+  completionSignal: string;
+  launcher: Launcher;
+  /** Ends the turn. The agent is stopped in the way that loses the least of its usage. */
+  signal: AbortSignal;
+  listener: TurnListener;
+}
+
+export interface TurnListener {
+  /** Raw output, as it arrives. */
+  onOutput(chunk: Buffer, stream: "stdout" | "stderr"): void;
+  onActivity(activity: Activity): void;
+  /** Usage has changed. It may be called for every message; `read` does the summing, and only when asked. */
+  onUsage(read: () => Usage): void;
+  onBilling(billing: Billing): void;
+  /** The agent has given its final result and should exit now (true), or has gone back to work after all (false). */
+  onSettled(settled: boolean): void;
+}
+
+export interface TurnResult {
+  /** For an agent that was stopped after it had settled, this is the outcome of its final result. */
+  outcome: AgentOutcome;
+  /** Unless it succeeded: the agent's own account of the failure, or else the end of its stderr. */
+  message: string | null;
+  /** When a usage limit ends, if the agent said. */
+  resetsAt: Date | null;
+  signalGiven: boolean;
+  usage: Usage;
+  warnings: string[];
+}

@@ -1,0 +1,122 @@
+import type { EventType } from "../meter/events.js";
+import type { JoulesPerToken, Scope } from "../meter/payloads.js";
+
+/** A loop, whatever kind of file it came from. It is plain data, so a run can record it and resume from the record. */
+export interface Loop {
+  name: string;
+  /** The absolute path of the file that holds the prompt. */
+  file: string;
+  directory: string;
+  description: string | null;
+  /** The prompt, with its placeholders unfilled. */
+  body: string;
+  settings: Settings;
+}
+
+/** The frontmatter, with every default filled in and every duration in milliseconds. Null means no limit. */
+export interface Settings {
+  /** Command lines or presets as written, taken in turn. */
+  agents: string[];
+  model: string | null;
+  commands: Command[];
+  args: ArgDeclaration[];
+  /** The value of each arg, given or default. */
+  argValues: Record<string, string>;
+
+  iterations: number | null;
+  timeoutMs: number | null;
+  /** Null leaves the choice to the kind of agent. */
+  idleTimeoutMs: number | null;
+  delayMs: number;
+  budget: Budget;
+  maxWaitMs: number;
+  stall: { after: number; ignore: string[] } | null;
+  maxFailures: number;
+  stopOnError: boolean;
+
+  verify: Check[];
+  completionSignal: string;
+  stopOnCompletionSignal: boolean;
+  /** The stories file, as written. */
+  stories: string | null;
+  gates: GateSettings[];
+  protect: string[];
+  onRegression: "keep" | "revert";
+  setup: Check | null;
+
+  tags: Record<string, string>;
+  meter: MeterSettings;
+  hooks: Hook[];
+}
+
+export interface Check {
+  /** A command line as written, with its placeholders unfilled. */
+  run: string;
+  timeoutMs: number;
+}
+
+export interface Command extends Check {
+  name: string;
+  maxOutputBytes: number;
+}
+
+export interface Hook extends Check {
+  event: EventType;
+}
+
+export interface ArgDeclaration {
+  name: string;
+  default: string | null;
+  required: boolean;
+  description: string | null;
+}
+
+export interface Budget {
+  usd: number | null;
+  tokens: number | null;
+  timeMs: number | null;
+  /** A time of day or a date and time, as written. */
+  until: string | null;
+}
+
+/** `G1`, `G2` and `G3` have their own rules. Any other name is a custom gate. */
+export interface GateSettings {
+  name: string;
+  run: string | null;
+  timeoutMs: number;
+  /** A report that `run` writes, relative to the directory that it runs in. */
+  report: string | null;
+  serve: string | null;
+  url: string | null;
+  required: boolean;
+  skip: boolean;
+  /** The share of lines that must pass, from 0 to 1. */
+  threshold: number | null;
+  scope: Scope;
+}
+
+export interface MeterSettings {
+  include: string[];
+  exclude: string[];
+  /** By model name. */
+  prices: Record<string, Rates>;
+  joulesPerToken: Partial<JoulesPerToken>;
+}
+
+/** US dollars per million tokens. */
+export interface Rates {
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+}
+
+export interface Story {
+  id: string;
+  title: string;
+  description: string;
+  criteria: string[];
+  priority: number;
+  /** The file says that it passes. It counts only once the gates agree. */
+  marked: boolean;
+}

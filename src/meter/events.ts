@@ -1,0 +1,158 @@
+import * as z from "zod";
+import {
+  agentSummarySchema,
+  billingSchema,
+  count,
+  gateResultSchema,
+  iterationOutcomeSchema,
+  joulesPerTokenSchema,
+  limitsSchema,
+  measurementSchema,
+  moment,
+  stepKindSchema,
+  turnOutcomeSchema,
+  usageSchema,
+  waitReasonSchema,
+} from "./payloads.js";
+
+const iterationNumber = z.int().min(1);
+const turn = z.int().min(1);
+const text = z.string();
+
+/** What a run is working under. It is given at the start, and again whenever the operator changes it. */
+const terms = z.object({
+  agents: z.array(agentSummarySchema),
+  limits: limitsSchema,
+  /** The loop has a done condition. */
+  hasGoal: z.boolean(),
+  joulesPerToken: joulesPerTokenSchema.partial(),
+  /** The runner's own record of the loop's settings, from which it resumes. It never leaves the machine. */
+  settings: z.unknown().optional(),
+});
+export type Terms = z.infer<typeof terms>;
+
+// The tokens of a local turn are restated in these two events for RalphMeter's readers. `turn` marks them as such.
+const tokenCount = z.object({ count, model: text.optional(), turn: turn.optional() });
+
+/** RalphMeter's nine types. The fields that it does not know are all optional. */
+const sharedPayloads = {
+  session_start: terms.partial().extend({
+    tags: z.record(text, text).optional(),
+    format: z.int().optional(),
+    loop: z.object({ name: text, file: text }).optional(),
+    project: text.optional(),
+    worktree: z.object({ path: text, branch: text, origin: text }).optional(),
+  }),
+  session_end: z.object({
+    success: z.boolean(),
+    reason: text.optional(),
+    message: text.optional(),
+    exitCode: count.optional(),
+    resumeAt: moment.optional(),
+  }),
+  iteration_start: z.object({ iterationNumber, storyId: text }),
+  iteration_end: z.object({
+    iterationNumber,
+    storyId: text,
+    success: z.boolean(),
+    outcome: iterationOutcomeSchema.optional(),
+    message: text.optional(),
+    /** The agent marked its story, and a gate refused it. */
+    storyRefused: z.boolean().optional(),
+  }),
+  tokens_in: tokenCount,
+  tokens_out: tokenCount,
+  compilation_result: z.object({
+    success: z.boolean(),
+    errorCount: count.optional(),
+    errors: z.array(z.object({ file: text, line: z.int().min(1), column: count.optional(), message: text })).optional(),
+  }),
+  test_result: z.object({
+    success: z.boolean(),
+    totalTests: count,
+    passed: count,
+    failed: count,
+    skipped: count.optional(),
+    coveragePercent: z.number().min(0).max(100).optional(),
+  }),
+  story_complete: z.object({ storyId: text, passes: z.boolean(), locCount: count.optional() }),
+};
+
+export const payloadSchemas = {
+  ...sharedPayloads,
+
+  session_resume: terms,
+  settings_changed: terms.extend({ changes: z.array(text) }),
+  baseline_end: z.object({ snapshot: text.nullable() }),
+
+  step_start: z.object({ kind: stepKindSchema, name: text }),
+  step_end: z.object({
+    kind: stepKindSchema,
+    name: text,
+    passed: z.boolean(),
+    /** How it ended, if it did not pass: `exit 1`, `timed out after 60s`. */
+    cause: text.nullable(),
+    durationMs: z.number().nonnegative(),
+    /** The result of an earlier, identical step was used. */
+    reused: z.boolean(),
+  }),
+
+  revision_start: z.object({ revision: z.int().min(1) }),
+  /** The loop's file was saved. `error` is null when it is valid, and `waiting` lists unapplied frontmatter. */
+  loop_edited: z.object({
+    error: text.nullable(),
+    bodyChanged: z.boolean(),
+    takenBy: iterationNumber,
+    waiting: z.array(text),
+  }),
+
+  /** A turn is one start of an agent. An iteration has several when it is retried after a wait. */
+  turn_start: z.object({
+    turn,
+    iterationNumber,
+    agentIndex: count,
+    agent: text,
+    model: text.nullable(),
+    snapshot: text.nullable(),
+  }),
+  usage: z.object({ turn, usage: usageSchema }),
+  billing: z.object({ agent: text, billing: billingSchema }),
+  turn_end: z.object({
+    turn,
+    outcome: turnOutcomeSchema,
+    usage: usageSchema,
+    signalGiven: z.boolean(),
+    message: text.nullable(),
+    resetsAt: moment.nullable(),
+  }),
+  /** What a turn left in the project, once protected files were restored. */
+  work_recorded: z.object({ turn, snapshot: text, filesChanged: count, progressed: z.boolean() }),
+  files_restored: z.object({ files: z.array(text), total: count, undoCommand: text }),
+  iteration_reverted: z.object({ gates: z.array(text), undoCommand: text }),
+
+  gate_result: gateResultSchema.extend({ flaky: z.boolean().optional() }),
+  measurement: measurementSchema,
+  verify_result: z.object({ passed: z.boolean() }),
+  stories_listed: z.object({ stories: z.array(z.object({ id: text, title: text, passes: z.boolean() })) }),
+
+  feedback_added: z.object({ source: z.enum(["runner", "operator"]), text }),
+  stop_requested: z.object({ now: z.boolean(), signal: text.nullable() }),
+  pause_requested: z.object({ paused: z.boolean() }),
+  wait_start: z.object({ reason: waitReasonSchema, until: moment.nullable(), message: text }),
+  wait_end: z.object({ skipped: z.boolean() }),
+  warning: z.object({ message: text }),
+};
+
+export type EventType = keyof typeof payloadSchemas;
+export type Payload<Type extends EventType> = z.infer<(typeof payloadSchemas)[Type]>;
+
+export type RunEvent<Type extends EventType = EventType> = {
+  [Each in Type]: {
+    timestamp: string;
+    sessionId: string;
+    eventType: Each;
+    payload: Payload<Each>;
+    /** The event's place in its run, from 1. Events that other programs post may have none. */
+    seq?: number;
+  };
+}[Type];

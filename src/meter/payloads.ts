@@ -1,0 +1,100 @@
+import * as z from "zod";
+
+/** The shapes that events share. SPEC.md says what each field means. */
+
+export const count = z.int().nonnegative();
+export const moment = z.iso.datetime();
+const amount = z.number().nonnegative();
+const share = z.number().min(0).max(1);
+
+export const tokenCountsSchema = z.object({ input: count, output: count, cacheRead: count, cacheWrite: count });
+export type TokenCounts = z.infer<typeof tokenCountsSchema>;
+
+const modelUsageSchema = tokenCountsSchema.extend({ model: z.string().nullable(), costUsd: amount.nullable() });
+export type ModelUsage = z.infer<typeof modelUsageSchema>;
+
+/** All that one turn has used so far. A model whose `costUsd` is null has no known price. */
+export const usageSchema = z.object({
+  models: z.array(modelUsageSchema),
+  /** The counts come from the length of the text, or were rounded by the agent. */
+  estimated: z.boolean(),
+  /** Some spend is known to be left out, so the figures are lower bounds. */
+  partial: z.boolean(),
+});
+export type Usage = z.infer<typeof usageSchema>;
+
+export const billingSchema = z.enum(["api_key", "subscription"]);
+export type Billing = z.infer<typeof billingSchema>;
+
+export const agentOutcomeSchema = z.enum(["succeeded", "failed", "transient", "usage_limit", "fatal"]);
+export type AgentOutcome = z.infer<typeof agentOutcomeSchema>;
+
+export const turnOutcomeSchema = z.enum([...agentOutcomeSchema.options, "timed_out", "interrupted"]);
+export type TurnOutcome = z.infer<typeof turnOutcomeSchema>;
+
+export const iterationOutcomeSchema = z.enum(["succeeded", "failed", "timed_out", "reverted", "interrupted"]);
+export type IterationOutcome = z.infer<typeof iterationOutcomeSchema>;
+
+export type StopReason = "done" | "max_iterations" | "budget" | "usage_limit" | "stopped" | "stalled" | "failed";
+
+export const waitReasonSchema = z.enum(["delay", "failure", "transient", "usage_limit", "idle", "pause"]);
+export type WaitReason = z.infer<typeof waitReasonSchema>;
+
+export const stepKindSchema = z.enum(["setup", "command", "gate", "verify"]);
+export type StepKind = z.infer<typeof stepKindSchema>;
+
+export const limitsSchema = z.object({
+  iterations: count.nullable(),
+  usd: amount.nullable(),
+  tokens: count.nullable(),
+  timeMs: amount.nullable(),
+  until: moment.nullable(),
+});
+export type Limits = z.infer<typeof limitsSchema>;
+
+export const agentSummarySchema = z.object({ name: z.string(), model: z.string().nullable(), commandLine: z.string() });
+export type AgentSummary = z.infer<typeof agentSummarySchema>;
+
+export const scopeSchema = z.enum(["codebase", "gained"]);
+export type Scope = z.infer<typeof scopeSchema>;
+
+export const failedLineSchema = z.object({ file: z.string(), line: count, message: z.string().nullable() });
+export type FailedLine = z.infer<typeof failedLineSchema>;
+
+export const gateResultSchema = z.object({
+  name: z.string(),
+  required: z.boolean(),
+  passed: z.boolean(),
+  /** It timed out or could not start, so it says nothing about the code. */
+  inconclusive: z.boolean(),
+  /** Why it failed, in one line. */
+  cause: z.string().nullable(),
+  /** Null for a gate that judges no lines. Both counts are taken over `scope`. */
+  lines: z.object({ scope: scopeSchema, checked: count, passed: count, threshold: share.nullable() }).nullable(),
+  /** The first few lines that it fails. */
+  failedLines: z.array(failedLineSchema),
+  durationMs: amount,
+});
+export type GateResult = z.infer<typeof gateResultSchema>;
+
+const scopeLinesSchema = z.object({ loc: count, vloc: count.nullable(), poeLoc: share.nullable() });
+export type ScopeLines = z.infer<typeof scopeLinesSchema>;
+
+/** The line totals of one snapshot. All are cumulative since the baseline. */
+export const measurementSchema = z.object({
+  codebase: scopeLinesSchema,
+  gained: scopeLinesSchema,
+  /** Code lines that the agent wrote and that are still there. */
+  written: count,
+  /** Older lines that failed a gate at the baseline and are verified now. */
+  newlyVerified: count,
+  /** Code lines of the baseline that are gone. */
+  removed: count,
+  testLoc: count,
+  /** The files with the most unverified lines, worst first, each with the gate that fails most of them. */
+  unverified: z.array(z.object({ file: z.string(), lines: count, gate: z.string() })),
+});
+export type Measurement = z.infer<typeof measurementSchema>;
+
+export const joulesPerTokenSchema = z.object({ input: amount, output: amount, cacheRead: amount, cacheWrite: amount });
+export type JoulesPerToken = z.infer<typeof joulesPerTokenSchema>;

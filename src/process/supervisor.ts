@@ -1,0 +1,154 @@
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Readable } from "node:stream";
+import { execa } from "execa";
+import { codeOf, messageOf } from "../text/user-error.js";
+import { AwakeTimer } from "./awake-timer.js";
+import { Family, GRACE_MS, sendSignal } from "./family.js";
+import type { ProcessEntry } from "./process-table.js";
+import type { Exit, Launcher, LaunchOptions, Program } from "./program.js";
+import { Watchdog } from "./watchdog.js";
+
+/** Lists the programs that a process descends from. It is a list so that a ralph under a ralph keeps both marks. */
+export const LINEAGE_VARIABLE = "RALPH_LINEAGE";
+
+const LOOK_INTERVAL_MS = 1000;
+const DRAIN_MS = 500;
+const TERMINATE_GROUP = { signal: "SIGTERM", target: "group" } as const;
+
+export interface SupervisorOptions {
+  environment: NodeJS.ProcessEnv;
+  /** Told of the processes that outlived a program and had to be ended. */
+  onLeftovers?(leftovers: ProcessEntry[], program: Program): void;
+}
+
+/** Starts programs, each in its own process group, and sees to it that nothing they start outlives them. */
+export class Supervisor implements Launcher {
+  readonly #marker = randomUUID();
+  readonly #families = new Set<Family>();
+  #watchdog: Watchdog | undefined;
+  #launches = 0;
+
+  constructor(private readonly options: SupervisorOptions) {}
+
+  async run(program: Program, options: LaunchOptions = {}): Promise<Exit> {
+    const startedAt = performance.now();
+    const exit: Exit = { code: null, signal: null, timedOut: false, aborted: false, startError: null, durationMs: 0 };
+    if (options.signal?.aborted) return { ...exit, aborted: true };
+
+    this.#watchdog ??= new Watchdog(this.#marker);
+    const marker = `${this.#marker}.${++this.#launches}.`;
+    let child: ReturnType<typeof start>;
+    try {
+      child = start(program, this.#environmentFor(program, marker), options.input);
+    } catch (error) {
+      return { ...exit, startError: describeStartError(program, error) };
+    }
+    if (child.pid === undefined) return { ...exit, startError: describeStartError(program, await child) };
+
+    const family = new Family(marker, child.pid);
+    const drained = [forward(child.stdout, options.onStdout), forward(child.stderr, options.onStderr)];
+    const { graceLeftMs, ...ending } = await this.#waitForExit(child, child.pid, family, options);
+    const durationMs = performance.now() - startedAt;
+
+    const leftovers = await family.end(graceLeftMs);
+    this.#families.delete(family);
+    if (leftovers.length > 0) this.options.onLeftovers?.(leftovers, program);
+
+    // Only a process that could not be found or ended still holds the pipes by now.
+    const giveUp = setTimeout(() => [child.stdout, child.stderr].map((stream) => stream.destroy()), DRAIN_MS);
+    await Promise.all(drained);
+    clearTimeout(giveUp);
+    child.stdin?.destroy();
+    return { ...exit, ...ending, durationMs };
+  }
+
+  /** Call when no program is running and none will be started. */
+  close(): void {
+    this.#watchdog?.release();
+    this.#watchdog = undefined;
+  }
+
+  async #waitForExit(child: ReturnType<typeof start>, pid: number, family: Family, options: LaunchOptions) {
+    let stopped: { by: "timeout" | "abort"; at: number; kill: NodeJS.Timeout } | undefined;
+    const stop = (by: "timeout" | "abort") => {
+      if (stopped !== undefined) return;
+      // Children are easiest to find while their parent still lives.
+      family.look();
+      const { signal, target } = options.stopWith ?? TERMINATE_GROUP;
+      sendSignal(target === "group" ? -pid : pid, signal);
+      stopped = { by, at: performance.now(), kill: setTimeout(() => sendSignal(-pid, "SIGKILL"), GRACE_MS) };
+    };
+    const abort = () => stop("abort");
+    options.signal?.addEventListener("abort", abort);
+    const timer = options.timeoutMs == null ? null : new AwakeTimer(options.timeoutMs, () => stop("timeout"));
+
+    this.#families.add(family);
+    this.#informWatchdog();
+    const looking = setInterval(() => {
+      family.look({ readsEnvironments: false });
+      this.#informWatchdog();
+    }, LOOK_INTERVAL_MS);
+
+    // execa's own promise would also wait for every grandchild that holds the pipes.
+    const ending = await new Promise<Pick<Exit, "code" | "signal">>((done) => {
+      child.once("exit", (code, signal) => done({ code, signal }));
+    });
+    clearInterval(looking);
+    clearTimeout(stopped?.kill);
+    timer?.cancel();
+    options.signal?.removeEventListener("abort", abort);
+    const graceLeftMs = Math.max(GRACE_MS - (stopped === undefined ? 0 : performance.now() - stopped.at), 0);
+    return { ...ending, timedOut: stopped?.by === "timeout", aborted: stopped?.by === "abort", graceLeftMs };
+  }
+
+  #informWatchdog(): void {
+    this.#watchdog?.guard([...this.#families].flatMap((family) => family.known));
+  }
+
+  #environmentFor(program: Program, marker: string): NodeJS.ProcessEnv {
+    const { environment } = this.options;
+    const lineage = [environment[LINEAGE_VARIABLE], marker].filter(Boolean).join(":");
+    // Some agents work in $PWD rather than in their real directory.
+    return { ...environment, ...program.env, PWD: program.cwd, [LINEAGE_VARIABLE]: lineage };
+  }
+}
+
+function start({ file, args, cwd }: Program, env: NodeJS.ProcessEnv, input: string | undefined) {
+  const child = execa(file, args, {
+    cwd,
+    env,
+    extendEnv: false,
+    stdin: input === undefined ? "ignore" : "pipe",
+    detached: true,
+    buffer: false,
+    reject: false,
+    encoding: "buffer",
+    // execa's clean-up installs signal handlers, which a library must not do.
+    cleanup: false,
+  });
+  // A program is free to exit without reading its input.
+  if (child.pid !== undefined) child.stdin?.on("error", () => {}).end(input);
+  return child;
+}
+
+function forward(stream: Readable, onChunk: (chunk: Buffer) => void = () => {}): Promise<void> {
+  return new Promise((done) => stream.on("data", onChunk).once("close", done));
+}
+
+function describeStartError({ file, cwd }: Program, error: unknown): string {
+  if (!existsSync(cwd)) return `the directory ${cwd} is gone`;
+  switch (codeOf(error)) {
+    case "ENOENT":
+      return file.includes("/") && existsSync(resolve(cwd, file))
+        ? `the interpreter in the #! line of ${file} was not found (Windows line endings can cause this)`
+        : `${file} was not found`;
+    case "EACCES":
+      return `${file} is not executable (chmod +x makes it so)`;
+    case "E2BIG":
+      return `the arguments of ${file} are too long for this system`;
+    default:
+      return `${file} could not be started: ${messageOf(error)}`;
+  }
+}

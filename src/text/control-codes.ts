@@ -1,0 +1,26 @@
+// biome-ignore-all lint/suspicious/noControlCharactersInRegex: control characters are this file's subject
+
+// Node's own stripVTControlCharacters leaves most OSC strings (titles, clipboard writes) in place.
+const STRING_SEQUENCE = /(?:\x1b[\]PX^_]|[\x90\x98\x9d-\x9f])[^\x07\x1b\x9c\n]*(?:\x07|\x9c|\x1b\\)?/;
+const CONTROL_SEQUENCE = /(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]/;
+const SHORT_SEQUENCE = /\x1b[ -/]*[0-~]/;
+const ESCAPES = new RegExp([STRING_SEQUENCE, CONTROL_SEQUENCE, SHORT_SEQUENCE].map((one) => one.source).join("|"), "g");
+
+// Bidirectional overrides are included: they can make a command line read as something that it is not.
+const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+
+/** Removes colour and other escape sequences, and leaves all other text as it is. */
+export function stripEscapes(text: string): string {
+  return text.replace(ESCAPES, "");
+}
+
+/** Makes text safe to write to a terminal: of all control codes, only line feeds and tabs remain. */
+export function stripControlCodes(text: string): string {
+  return stripEscapes(text).replace(/\r\n?/g, "\n").replace(CONTROLS, "");
+}
+
+/** Text as one safe line of at most `maxLength` characters, with an ellipsis where it was cut. */
+export function oneLine(text: string, maxLength = Number.POSITIVE_INFINITY): string {
+  const line = stripControlCodes(text).replace(/\s+/g, " ").trim();
+  return line.length <= maxLength ? line : `${line.slice(0, maxLength - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+}

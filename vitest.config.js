@@ -1,0 +1,27 @@
+import { defineConfig } from "vitest/config";
+
+// These need more than `npm ci` brings (agent CLIs, a browser, a registry), so each has its own npm script.
+const separateSuites = { agents: "test/real-agents", browser: "test/browser", install: "test/install" };
+
+// Tests wait for things to happen and never for time to pass, so a generous limit costs nothing on a fast machine.
+const limits = { testTimeout: 120_000, hookTimeout: 600_000, expect: { poll: { timeout: 60_000, interval: 25 } } };
+
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        test: {
+          ...limits,
+          name: "main",
+          include: ["test/**/*.test.ts"],
+          exclude: Object.values(separateSuites).map((folder) => `${folder}/**`),
+        },
+      },
+      ...Object.entries(separateSuites).map(([name, folder]) => ({
+        test: { ...limits, name, include: [`${folder}/**/*.test.ts`] },
+      })),
+    ],
+    // Most of a test's time is spent waiting for child processes.
+    maxWorkers: 3,
+  },
+});
