@@ -131,11 +131,12 @@ export const payloadSchemas = {
   iteration_reverted: z.object({ gates: z.array(text), undoCommand: text }),
 
   gate_result: gateResultSchema.extend({ flaky: z.boolean().optional() }),
-  measurement: measurementSchema,
+  measurement: measurementSchema.extend({ snapshot: text }),
   verify_result: z.object({ passed: z.boolean() }),
   stories_listed: z.object({ stories: z.array(z.object({ id: text, title: text, passes: z.boolean() })) }),
 
-  feedback_added: z.object({ source: z.enum(["runner", "operator"]), text }),
+  /** `source` is `operator`, `verify`, `gate:NAME`, `protect`, `revert` or `stories`. */
+  feedback_added: z.object({ source: text, text }),
   stop_requested: z.object({ now: z.boolean(), signal: text.nullable() }),
   pause_requested: z.object({ paused: z.boolean() }),
   wait_start: z.object({ reason: waitReasonSchema, until: moment.nullable(), message: text }),

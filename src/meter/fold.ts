@@ -1,0 +1,35 @@
+import type { EventType, Payload, RunEvent } from "./events.js";
+import { checkRules } from "./rules/checks.js";
+import { iterationRules } from "./rules/iterations.js";
+import { sessionRules } from "./rules/session.js";
+import { steeringRules } from "./rules/steering.js";
+import { turnRules } from "./rules/turns.js";
+import { createRunState, type RunState } from "./run-state.js";
+
+/** How each type of event changes the state. `at` is the event's time. */
+export type Rules = { [Type in EventType]: (state: RunState, payload: Payload<Type>, at: number) => void };
+
+const rules: Rules = { ...sessionRules, ...iterationRules, ...turnRules, ...checkRules, ...steeringRules };
+
+/** The state of a run after these events. It depends on nothing else: no clock, no file. */
+export function foldEvents(id: string, events: Iterable<RunEvent>): RunState {
+  const state = createRunState(id);
+  for (const event of events) applyEvent(state, event);
+  return state;
+}
+
+/** One step of the fold. It changes `state` in place, so that a step costs the same however long the run is. */
+export function applyEvent<Type extends EventType>(state: RunState, event: RunEvent<Type>): void {
+  if (event.seq !== undefined && event.seq <= state.lastSeq) return;
+  state.lastSeq = event.seq ?? state.lastSeq;
+  if (!isEventType(event.eventType)) return;
+
+  const at = Date.parse(event.timestamp);
+  rules[event.eventType](state, event.payload, at);
+  state.lastEventAt = Math.max(state.lastEventAt, at);
+  state.eventCount++;
+}
+
+export function isEventType(name: string): name is EventType {
+  return Object.hasOwn(rules, name);
+}

@@ -1,0 +1,144 @@
+import { figuresOfScope, tokensPerLine, trendOf } from "./figures.js";
+import { currentSpend, elapsedMs, openSpend, waitedMs } from "./questions.js";
+import type { IterationReport, Report, RevisionReport, RunBrief, StoryReport } from "./report-shape.js";
+import type { IterationRecord, RunState } from "./run-state.js";
+import { addSpend, estimateJoules, figuresOfSpend, NO_SPEND, type Spend } from "./spend.js";
+
+export interface ReportOptions {
+  /** The time up to which a run that has not ended is measured. By default, that of its last event. */
+  now?: number;
+  /** The run has no recorded end and its process is gone. `closeWhatIsOpen` has been applied to its state. */
+  crashed?: boolean;
+}
+
+export function buildReport(state: RunState, options: ReportOptions = {}): Report {
+  const { measurement } = state;
+  const spendOf = (iteration: IterationRecord) =>
+    iteration.outcome === null ? addSpend(iteration.spend, openSpend(state)) : iteration.spend;
+  return {
+    ...buildBrief(state, options),
+    limits: state.terms?.limits ?? null,
+    lines: measurement && {
+      written: measurement.written,
+      newlyVerified: measurement.newlyVerified,
+      removed: measurement.removed,
+      testLoc: measurement.testLoc,
+    },
+    unverified: measurement?.unverified ?? [],
+    gates: state.gates,
+    iterations: reportIterations(state, spendOf, options.now ?? state.lastEventAt),
+    stories: reportStories(state, spendOf),
+    revisions: reportRevisions(state, spendOf),
+    agents: state.agents.map(({ agent, model, spend }) => {
+      return { agent, model, billing: state.billing.get(agent ?? "") ?? null, ...figuresOfSpend(spend) };
+    }),
+    warnings: state.warnings,
+  };
+}
+
+export function buildBrief(state: RunState, { now = state.lastEventAt, crashed }: ReportOptions = {}): RunBrief {
+  const { start, end } = state;
+  const spend = figuresOfSpend(currentSpend(state));
+  const durationMs = elapsedMs(state, now);
+  const activeMs = durationMs - waitedMs(state, now);
+  const billings = [...state.billing.values()];
+  const isPaused = state.phase?.kind === "wait" && state.phase.reason === "pause";
+  return {
+    id: state.id,
+    loop: start.loop?.name ?? null,
+    project: start.project ?? null,
+    worktree: start.worktree ?? null,
+    tags: start.tags ?? {},
+    agent: state.terms?.agents.map(({ name, model }) => (model ? `${name}:${model}` : name)).join(", ") ?? null,
+    status: end ? "ended" : crashed ? "crashed" : isPaused ? "paused" : "running",
+    stopReason: end ? (end.reason ?? (end.success ? "done" : "failed")) : crashed ? "crashed" : null,
+    message: end?.message ?? null,
+    success: end?.success ?? (crashed ? false : null),
+    hasGoal: state.terms?.hasGoal ?? false,
+    resumeAt: end?.resumeAt ?? null,
+    startedAt: new Date(state.startedAt).toISOString(),
+    endedAt: end || crashed ? new Date(end?.at ?? state.lastEventAt).toISOString() : null,
+    durationMs,
+    waitedMs: durationMs - activeMs,
+    iterationCount: state.iterations.length,
+    eventCount: state.eventCount,
+    ...spend,
+    billing: billings.includes("subscription") ? "subscription" : (billings[0] ?? null),
+    joules: estimateJoules(spend.tokens, state.terms?.joulesPerToken),
+    gained: figuresOfScope(state.lines?.gained, spend, activeMs),
+    codebase: figuresOfScope(state.lines?.codebase, spend, activeMs),
+  };
+}
+
+type SpendOf = (iteration: IterationRecord) => Spend;
+
+function reportIterations(state: RunState, spendOf: SpendOf, now: number): IterationReport[] {
+  // Until an iteration is over, its tokens are known and its lines are not: it would look like a spike.
+  const pointOf = ({ outcome, point }: IterationRecord) => (outcome === null ? { ...point, lines: null } : point);
+  return trendOf(state.iterations, pointOf).map(([iteration, trend]) => ({
+    number: iteration.number,
+    outcome: iteration.outcome,
+    message: iteration.message,
+    agent: iteration.agent,
+    model: iteration.model,
+    story: iteration.storyId,
+    revision: iteration.revision,
+    startedAt: new Date(iteration.startedAt).toISOString(),
+    durationMs: Math.max((iteration.endedAt ?? now) - iteration.startedAt, 0),
+    ...figuresOfSpend(spendOf(iteration)),
+    ...trend,
+    filesChanged: iteration.filesChanged,
+    restored: iteration.restored,
+    reverted: iteration.reverted,
+  }));
+}
+
+function reportStories(state: RunState, spendOf: SpendOf): StoryReport[] {
+  const work = groupBy(state.iterations, ({ storyId }) => storyId);
+  const inOrderOfWork = [...state.stories.values()].toSorted(
+    (left, right) => (left.point?.tokens ?? Number.MAX_VALUE) - (right.point?.tokens ?? Number.MAX_VALUE),
+  );
+  const trend = trendOf(inOrderOfWork, ({ point }) => point ?? { tokens: 0, lines: null });
+  return trend.map(([{ id, title, passes }, { cumulativeTokens: _, ...figures }]) => {
+    const iterations = work.get(id) ?? [];
+    return { id, title, passes, iterations: iterations.length, ...sum(iterations, spendOf), ...figures };
+  });
+}
+
+function reportRevisions(state: RunState, spendOf: SpendOf): RevisionReport[] {
+  let before = { loc: 0, vloc: 0 };
+  return [...groupBy(state.iterations, ({ revision }) => revision)].map(([number, iterations]) => {
+    const spend = sum(iterations, spendOf);
+    const after = iterations.at(-1)?.point.lines?.gained;
+    const loc = after === undefined ? null : after.loc - before.loc;
+    const vloc = after?.vloc == null ? null : after.vloc - before.vloc;
+    before = { loc: after?.loc ?? before.loc, vloc: after?.vloc ?? before.vloc };
+    return {
+      number,
+      firstIteration: iterations[0].number,
+      iterations: iterations.length,
+      ...spend,
+      loc,
+      vloc,
+      ralph: tokensPerLine(spend.tokens.total, vloc),
+      tokensPerLoc: tokensPerLine(spend.tokens.total, loc),
+    };
+  });
+}
+
+function sum(iterations: readonly IterationRecord[], spendOf: SpendOf) {
+  return figuresOfSpend(iterations.map(spendOf).reduce(addSpend, NO_SPEND));
+}
+
+/** Items whose key is null are left out. */
+function groupBy<Item, Key>(items: readonly Item[], keyOf: (item: Item) => Key | null): Map<Key, [Item, ...Item[]]> {
+  const groups = new Map<Key, [Item, ...Item[]]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (key === null) continue;
+    const group = groups.get(key);
+    if (group === undefined) groups.set(key, [item]);
+    else group.push(item);
+  }
+  return groups;
+}

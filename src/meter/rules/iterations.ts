@@ -1,0 +1,121 @@
+import type { Rules } from "../fold.js";
+import type { IterationOutcome } from "../payloads.js";
+import { currentPoint } from "../questions.js";
+import type { IterationRecord, RunState, StoryRecord } from "../run-state.js";
+import { NO_SPEND } from "../spend.js";
+
+export const iterationRules = {
+  iteration_start(state, { iterationNumber: number, storyId }, at) {
+    const last = state.iterations.at(-1);
+    if (storyId !== "") storyNamed(state, storyId);
+    if (last?.number === number && last.outcome === "interrupted") {
+      Object.assign(last, { storyId: storyId || null, outcome: null, endedAt: null, message: null });
+      return;
+    }
+    if (last?.outcome === null) closeIteration(state, last, "interrupted", at);
+    state.iterations.push({
+      number,
+      storyId: storyId || null,
+      startedAt: at,
+      endedAt: null,
+      outcome: null,
+      message: null,
+      agent: null,
+      model: null,
+      revision: null,
+      isUsed: false,
+      signalGiven: false,
+      spend: NO_SPEND,
+      point: currentPoint(state),
+      before: null,
+      after: null,
+      filesChanged: null,
+      progressed: null,
+      gatesBefore: state.gates,
+      restored: [],
+      reverted: null,
+    });
+  },
+
+  iteration_end(state, payload, at) {
+    const isOpen = ({ number, outcome }: IterationRecord) => number === payload.iterationNumber && outcome === null;
+    // A loop that posts its events may report only the ends.
+    if (!state.iterations.slice(-1).some(isOpen)) iterationRules.iteration_start(state, payload, at);
+    const iteration = state.iterations.at(-1);
+    if (iteration === undefined) return;
+
+    const outcome = payload.outcome ?? (payload.success ? "succeeded" : "failed");
+    iteration.message = payload.message ?? null;
+    closeIteration(state, iteration, outcome, at);
+    if (outcome === "interrupted") return;
+
+    const { streaks } = state;
+    streaks.failures = outcome !== "succeeded" || payload.storyRefused ? streaks.failures + 1 : 0;
+    streaks.agentFailures = outcome === "failed" || outcome === "timed_out" ? streaks.agentFailures + 1 : 0;
+    streaks.unchanged = iteration.progressed === false ? streaks.unchanged + 1 : 0;
+  },
+
+  revision_start(state, { revision }) {
+    state.revision = revision;
+  },
+
+  work_recorded(state, { snapshot, filesChanged, progressed }) {
+    if (state.turn !== null) state.turn.isRecorded = true;
+    const iteration = state.iterations.at(-1);
+    if (iteration === undefined) return;
+    iteration.after = snapshot;
+    iteration.filesChanged = (iteration.filesChanged ?? 0) + filesChanged;
+    iteration.progressed ||= progressed;
+  },
+
+  files_restored(state, payload) {
+    state.iterations.at(-1)?.restored.push(payload);
+  },
+
+  iteration_reverted(state, payload) {
+    const iteration = state.iterations.at(-1);
+    if (iteration === undefined) return;
+    iteration.reverted = payload;
+    iteration.signalGiven = false;
+    state.gates = iteration.gatesBefore;
+  },
+
+  stories_listed(state, { stories }) {
+    const earlier = state.stories;
+    state.stories = new Map(
+      stories.map((story) => [story.id, { ...story, point: earlier.get(story.id)?.point ?? null }]),
+    );
+  },
+
+  story_complete(state, { storyId, passes, locCount }, at) {
+    // Only a loop that ralph does not measure is taken at its word.
+    if (locCount !== undefined && state.measurement === null) {
+      const scope = { loc: locCount, vloc: null, poeLoc: null };
+      state.lines = { gained: scope, codebase: scope, written: locCount, newlyVerified: 0, removed: 0 };
+      markPoint(state);
+    }
+    Object.assign(storyNamed(state, storyId), { passes, point: currentPoint(state) });
+    state.storyTrend.push({ storyId, at, passes, ...currentPoint(state) });
+  },
+} satisfies Partial<Rules>;
+
+export function closeIteration(state: RunState, iteration: IterationRecord, outcome: IterationOutcome, at: number) {
+  iteration.outcome = outcome;
+  iteration.endedAt = at;
+  markPoint(state);
+}
+
+/** Credits the run's totals to the latest iteration and its story. */
+export function markPoint(state: RunState): void {
+  const iteration = state.iterations.at(-1);
+  if (iteration === undefined) return;
+  iteration.point = currentPoint(state);
+  const story = state.stories.get(iteration.storyId ?? "");
+  if (story !== undefined) story.point = iteration.point;
+}
+
+function storyNamed(state: RunState, id: string): StoryRecord {
+  const story = state.stories.get(id) ?? { id, title: null, passes: false, point: null };
+  state.stories.set(id, story);
+  return story;
+}

@@ -1,0 +1,43 @@
+import type { Rules } from "../fold.js";
+import { freshStart, type RunState } from "../run-state.js";
+import { closeIteration } from "./iterations.js";
+import { closePhase } from "./steering.js";
+import { abandonTurn } from "./turns.js";
+
+export const sessionRules = {
+  session_start(state, payload, at) {
+    state.start = payload;
+    state.startedAt = at;
+    const { agents, limits, hasGoal = false, joulesPerToken = {}, settings } = payload;
+    if (agents && limits) state.terms = { agents, limits, hasGoal, joulesPerToken, settings };
+  },
+
+  session_end(state, payload, at) {
+    closeWhatIsOpen(state, at);
+    state.end = { ...payload, at };
+  },
+
+  session_resume(state, terms, at) {
+    closeWhatIsOpen(state, state.lastEventAt);
+    state.downtimeMs += Math.max(at - state.lastEventAt, 0);
+    Object.assign(state, freshStart(), { terms, end: null });
+  },
+
+  settings_changed(state, { changes: _, ...terms }) {
+    state.terms = terms;
+    state.streaks.limits.clear();
+    if (state.edit !== null) state.edit = { ...state.edit, waiting: [] };
+  },
+
+  baseline_end(state, { snapshot }) {
+    state.baseline = { snapshot, gates: state.gates };
+  },
+} satisfies Partial<Rules>;
+
+/** After a crash, the ends of a turn, an iteration or a wait were never recorded. */
+export function closeWhatIsOpen(state: RunState, at: number): void {
+  abandonTurn(state);
+  closePhase(state, at);
+  const iteration = state.iterations.at(-1);
+  if (iteration?.outcome === null) closeIteration(state, iteration, "interrupted", at);
+}

@@ -1,0 +1,42 @@
+import type { Rules } from "../fold.js";
+import type { RunState } from "../run-state.js";
+import { withdrawFeedback } from "./checks.js";
+
+const WARNINGS_KEPT = 50;
+
+export const steeringRules = {
+  loop_edited(state, payload, at) {
+    state.edit = { ...payload, at };
+  },
+
+  feedback_added(state, item) {
+    if (item.source !== "operator") withdrawFeedback(state, item.source);
+    state.feedback.push(item);
+  },
+
+  stop_requested(state, stop) {
+    state.steering.stop = stop;
+  },
+
+  pause_requested(state, { paused }) {
+    state.steering.isPaused = paused;
+  },
+
+  wait_start(state, { reason, until, message }, at) {
+    state.phase = { kind: "wait", reason, message, until: until === null ? null : Date.parse(until), since: at };
+  },
+
+  wait_end(state, { skipped }, at) {
+    if (skipped) state.streaks.limits.clear();
+    closePhase(state, at);
+  },
+
+  warning(state, { message }) {
+    state.warnings = [...state.warnings.filter((known) => known !== message), message].slice(-WARNINGS_KEPT);
+  },
+} satisfies Partial<Rules>;
+
+export function closePhase(state: RunState, at: number): void {
+  if (state.phase?.kind === "wait") state.waitedMs += Math.max(at - state.phase.since, 0);
+  state.phase = null;
+}

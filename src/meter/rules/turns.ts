@@ -1,0 +1,110 @@
+import type { Payload } from "../events.js";
+import type { Rules } from "../fold.js";
+import type { Usage } from "../payloads.js";
+import { isRetried } from "../questions.js";
+import type { RunState, TurnRecord } from "../run-state.js";
+import { addSpend, NO_SPEND, NO_USAGE, spendOfModel, spendOfUsage, totalTokens } from "../spend.js";
+import { markPoint } from "./iterations.js";
+
+export const turnRules = {
+  turn_start(state, payload, at) {
+    const feedback = [...state.feedback];
+    state.turn = { ...payload, usage: NO_USAGE, isOpen: true, isRecorded: false, end: null, feedback };
+    state.phase = { kind: "agent", name: payload.agent, since: at };
+    state.verifyPassed = null;
+    const iteration = state.iterations.at(-1);
+    if (iteration === undefined) return;
+    if (iteration.before === null) iteration.gatesBefore = state.gates;
+    iteration.before ??= payload.snapshot;
+    Object.assign(iteration, { agent: payload.agent, model: payload.model, revision: state.revision });
+  },
+
+  // Each report holds the whole turn so far, so one that is lost or repeated miscounts nothing.
+  usage(state, { turn, usage }) {
+    if (state.turn?.isOpen && state.turn.turn === turn) state.turn.usage = usage;
+  },
+
+  billing(state, { agent, billing }) {
+    state.billing.set(agent, billing);
+  },
+
+  turn_end(state, payload, at) {
+    const { turn } = state;
+    if (!turn?.isOpen || turn.turn !== payload.turn) return;
+    turn.end = payload;
+    state.phase = null;
+    settleTurn(state, turn, payload.usage);
+    followLimits(state, turn.agentIndex, payload, at);
+
+    const iteration = state.iterations.at(-1);
+    if (iteration === undefined || isRetried(payload.outcome)) return;
+    iteration.isUsed = true;
+    iteration.signalGiven = payload.signalGiven;
+    // An agent that could not run at all has not read its feedback.
+    if (payload.outcome !== "fatal") state.feedback = state.feedback.filter((item) => !turn.feedback.includes(item));
+  },
+
+  tokens_in(state, payload) {
+    countPosted(state, "input", payload);
+  },
+
+  tokens_out(state, payload) {
+    countPosted(state, "output", payload);
+  },
+} satisfies Partial<Rules>;
+
+/** Counts what a turn that never ended was last seen to have used. */
+export function abandonTurn(state: RunState): void {
+  if (!state.turn?.isOpen) return;
+  settleTurn(state, state.turn, { ...state.turn.usage, partial: true });
+  const iteration = state.iterations.at(-1);
+  if (iteration !== undefined) iteration.isUsed = true;
+}
+
+function settleTurn(state: RunState, turn: TurnRecord, usage: Usage): void {
+  turn.isOpen = false;
+  turn.usage = usage;
+  count(state, turn.agent, usage);
+}
+
+function countPosted(state: RunState, kind: "input" | "output", payload: Payload<"tokens_in">): void {
+  if (payload.turn !== undefined) return;
+  const counts = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, [kind]: payload.count };
+  count(state, null, { ...NO_USAGE, models: [{ ...counts, model: payload.model ?? null, costUsd: null }] });
+}
+
+function count(state: RunState, agent: string | null, usage: Usage): void {
+  const spend = spendOfUsage(usage);
+  state.spend = addSpend(state.spend, spend);
+
+  for (const used of usage.models) {
+    let record = state.agents.find((entry) => entry.agent === agent && entry.model === used.model);
+    if (record === undefined) {
+      record = { agent, model: used.model, spend: NO_SPEND };
+      state.agents.push(record);
+    }
+    record.spend = addSpend(record.spend, {
+      ...spendOfModel(used),
+      estimated: usage.estimated,
+      partial: usage.partial,
+    });
+  }
+
+  const iteration = state.iterations.at(-1);
+  if (iteration === undefined) return;
+  const [busiest] = usage.models.toSorted((left, right) => totalTokens(right) - totalTokens(left));
+  iteration.model = busiest?.model ?? iteration.model;
+  iteration.spend = addSpend(iteration.spend, spend);
+  markPoint(state);
+}
+
+function followLimits({ streaks }: RunState, agentIndex: number, end: Payload<"turn_end">, at: number): void {
+  const { outage } = streaks;
+  streaks.outage = end.outcome === "transient" ? { turns: (outage?.turns ?? 0) + 1, since: outage?.since ?? at } : null;
+
+  const limit = streaks.limits.get(agentIndex);
+  streaks.limits.delete(agentIndex);
+  if (end.outcome !== "usage_limit") return;
+  const resetsAt = end.resetsAt === null ? null : Date.parse(end.resetsAt);
+  streaks.limits.set(agentIndex, { turns: (limit?.turns ?? 0) + 1, since: limit?.since ?? at, at, resetsAt });
+}

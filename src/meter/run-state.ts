@@ -1,0 +1,180 @@
+import type { Payload, Terms } from "./events.js";
+import type { Billing, IterationOutcome, Measurement, ScopeLines, StepKind, Usage, WaitReason } from "./payloads.js";
+import { NO_SPEND, type Spend } from "./spend.js";
+
+/** Everything that a run's events say about it. Times are milliseconds since the epoch. */
+export interface RunState {
+  id: string;
+  /** How the run was opened. For a loop that only posts events, this holds its tags at most. */
+  start: Payload<"session_start">;
+  terms: Terms | null;
+  end: (Payload<"session_end"> & { at: number }) | null;
+  lastSeq: number;
+  eventCount: number;
+
+  startedAt: number;
+  lastEventAt: number;
+  /** Time between an end or a crash and the resume after it. */
+  downtimeMs: number;
+  /** Time in waits and pauses that are over. */
+  waitedMs: number;
+  phase: Phase | null;
+
+  baseline: { snapshot: string | null; gates: GateRecord[] } | null;
+  iterations: IterationRecord[];
+  /** The latest turn, ended or not. */
+  turn: TurnRecord | null;
+  revision: number;
+  /** Of the turns that have ended. `currentSpend` adds the open one. */
+  spend: Spend;
+  /** One entry for each agent and model. */
+  agents: AgentRecord[];
+  billing: Map<string, Billing>;
+
+  /** The latest result of each gate on the code as it stands. */
+  gates: GateRecord[];
+  measurement: Payload<"measurement"> | null;
+  lines: Lines | null;
+  /** Null unless `verify` has run since the last turn. */
+  verifyPassed: boolean | null;
+  stories: Map<string, StoryRecord>;
+  /** One point for each `story_complete`. */
+  storyTrend: (Point & { storyId: string; at: number; passes: boolean })[];
+  attempts: Record<"compilation" | "test", { made: number; passed: number }>;
+
+  /** What the next prompt will be told. */
+  feedback: Payload<"feedback_added">[];
+  /** The last save of the loop's file. */
+  edit: (Payload<"loop_edited"> & { at: number }) | null;
+  /** The latest distinct warnings. */
+  warnings: string[];
+  steering: Steering;
+  streaks: Streaks;
+}
+
+export type Phase = { since: number } & (
+  | { kind: StepKind | "agent"; name: string }
+  | { kind: "wait"; reason: WaitReason; until: number | null; message: string }
+);
+
+export type GateRecord = Payload<"gate_result">;
+
+export type Lines = Pick<Measurement, "written" | "newlyVerified" | "removed"> &
+  Record<"gained" | "codebase", ScopeLines>;
+
+/** The run's totals at some moment. */
+export interface Point {
+  tokens: number;
+  lines: Lines | null;
+}
+
+export interface IterationRecord {
+  number: number;
+  storyId: string | null;
+  startedAt: number;
+  endedAt: number | null;
+  outcome: IterationOutcome | null;
+  message: string | null;
+  agent: string | null;
+  model: string | null;
+  /** Null until it has a prompt. */
+  revision: number | null;
+  /** An agent has worked on it. One that met only limits and outages is started again by a resume. */
+  isUsed: boolean;
+  signalGiven: boolean;
+  spend: Spend;
+  /** The run's totals as this iteration left them. */
+  point: Point;
+  /** The snapshots before its first turn and after its last. */
+  before: string | null;
+  after: string | null;
+  /** Null where there are no snapshots. */
+  filesChanged: number | null;
+  progressed: boolean | null;
+  gatesBefore: GateRecord[];
+  restored: Payload<"files_restored">[];
+  reverted: Payload<"iteration_reverted"> | null;
+}
+
+export interface TurnRecord extends Payload<"turn_start"> {
+  usage: Usage;
+  isOpen: boolean;
+  /** The snapshot after it was taken. */
+  isRecorded: boolean;
+  end: Payload<"turn_end"> | null;
+  /** The feedback that its prompt held. */
+  feedback: Payload<"feedback_added">[];
+}
+
+export interface AgentRecord {
+  agent: string | null;
+  model: string | null;
+  spend: Spend;
+}
+
+export interface StoryRecord {
+  id: string;
+  title: string | null;
+  passes: boolean;
+  /** The run's totals when work on it last ended. */
+  point: Point | null;
+}
+
+export interface Steering {
+  stop: Payload<"stop_requested"> | null;
+  isPaused: boolean;
+}
+
+export interface Streaks {
+  /** Iterations that failed, timed out, were reverted or had their story refused. */
+  failures: number;
+  /** Of these, the latest ones in which the agent itself failed. Only they earn a back-off. */
+  agentFailures: number;
+  unchanged: number;
+  /** Turns that ended in a transient error, and when the first of them did. */
+  outage: { turns: number; since: number } | null;
+  /** By agent index: turns that met a usage limit, and what the last one said. */
+  limits: Map<number, { turns: number; since: number; at: number; resetsAt: number | null }>;
+}
+
+export function createRunState(id: string): RunState {
+  return {
+    id,
+    start: {},
+    terms: null,
+    end: null,
+    lastSeq: 0,
+    eventCount: 0,
+    startedAt: 0,
+    lastEventAt: 0,
+    downtimeMs: 0,
+    waitedMs: 0,
+    phase: null,
+    baseline: null,
+    iterations: [],
+    turn: null,
+    revision: 0,
+    spend: NO_SPEND,
+    agents: [],
+    billing: new Map(),
+    gates: [],
+    measurement: null,
+    lines: null,
+    verifyPassed: null,
+    stories: new Map(),
+    storyTrend: [],
+    attempts: { compilation: { made: 0, passed: 0 }, test: { made: 0, passed: 0 } },
+    feedback: [],
+    edit: null,
+    warnings: [],
+    ...freshStart(),
+  };
+}
+
+/** What a resume forgets: the person who resumes has presumably mended whatever stopped the run. */
+export function freshStart(): Pick<RunState, "steering" | "streaks"> {
+  return {
+    steering: { stop: null, isPaused: false },
+    streaks: { failures: 0, agentFailures: 0, unchanged: 0, outage: null, limits: new Map() },
+  };
+}
