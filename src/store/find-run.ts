@@ -1,0 +1,42 @@
+import { sep } from "node:path";
+import type { RunBrief } from "../meter/report-shape.js";
+import { UserError } from "../text/user-error.js";
+import type { RunFolder } from "./run-folder.js";
+import type { RunStore } from "./store.js";
+
+/**
+ * The run with this id or unique prefix, or with no name the project's latest.
+ * @param prefer narrows "the latest" to the runs that it accepts, if there are any
+ */
+export function findRun(
+  store: RunStore,
+  name: string | undefined,
+  project: string,
+  prefer: (brief: RunBrief) => boolean = () => true,
+): RunFolder {
+  if (name === undefined) {
+    const runs = runsOfProject(store.list(), project);
+    const latest = runs.find(prefer) ?? runs[0];
+    if (latest !== undefined) return store.folder(latest.id);
+    throw new UserError("This project has no runs yet. Start one with `ralph run`, or see `ralph runs --all`.");
+  }
+
+  const ids = store.ids().filter((id) => name !== "" && id.startsWith(name) && store.folder(id).exists());
+  const [match, ...others] = ids.includes(name) ? [name] : ids;
+  if (match === undefined) throw new UserError(`No run's id starts with "${name}". \`ralph runs --all\` lists them.`);
+  if (others.length === 0) return store.folder(match);
+  throw new UserError(`"${name}" fits ${ids.length} runs (${ids.slice(0, 3).join(", ")}). Give more of the id.`);
+}
+
+/** The runs that were started in this directory or, if there are none, in the nearest one above it that has any. */
+export function runsOfProject(briefs: readonly RunBrief[], directory: string): RunBrief[] {
+  for (let path = directory; path !== ""; path = path.slice(0, Math.max(path.lastIndexOf(sep), 0))) {
+    const runs = briefs.filter(({ project, worktree }) => project === path || worktree?.origin === path);
+    if (runs.length > 0) return runs;
+  }
+  return [];
+}
+
+export function isLive({ status }: RunBrief): boolean {
+  return status === "running" || status === "paused";
+}

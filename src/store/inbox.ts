@@ -1,0 +1,41 @@
+import { readdirSync, rmSync } from "node:fs";
+import type { Control } from "../meter/control.js";
+import { makePrivateDirectory, readJson, writeJson } from "./private-files.js";
+import type { RunFolder } from "./run-folder.js";
+
+let sent = 0;
+
+/** Leaves a control for the process that runs the loop. Returns its file, which is gone once it has been taken. */
+export function sendControl(folder: RunFolder, control: Control): string {
+  makePrivateDirectory(folder.file("inbox"));
+  const path = folder.file("inbox", `${Date.now()}-${process.pid}-${String(++sent).padStart(6, "0")}.json`);
+  writeJson(path, control);
+  return path;
+}
+
+/** Hands over the waiting controls, oldest first. Each is removed only afterwards, so a crash loses no note. */
+export function takeControls(folder: RunFolder, receive: (control: Control) => void): void {
+  for (const name of listInbox(folder)) {
+    const control = readJson<Control>(folder.file("inbox", name));
+    if (control !== null) receive(control);
+    rmSync(folder.file("inbox", name), { force: true });
+  }
+}
+
+/** Drops what was meant for a process that is gone. Notes stay: they are meant for the next prompt, whenever it is. */
+export function dropStaleControls(folder: RunFolder): void {
+  for (const name of listInbox(folder)) {
+    if (readJson<Control>(folder.file("inbox", name))?.type !== "note")
+      rmSync(folder.file("inbox", name), { force: true });
+  }
+}
+
+function listInbox(folder: RunFolder): string[] {
+  try {
+    return readdirSync(folder.file("inbox"))
+      .filter((name) => name.endsWith(".json"))
+      .sort();
+  } catch {
+    return [];
+  }
+}

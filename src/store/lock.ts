@@ -1,0 +1,70 @@
+import { readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Family } from "../process/family.js";
+import { isRunning, type ProcessIdentity } from "../process/process-table.js";
+import { UserError } from "../text/user-error.js";
+import { readJson, writeJson } from "./private-files.js";
+import { type RunStore, unwritableHome } from "./store.js";
+
+const ATTEMPTS = 4;
+
+export interface Claim extends ProcessIdentity {
+  runId: string;
+  /** The root of the work tree, or outside git the project. */
+  tree: string;
+  loopFile: string;
+  /** What the run's processes carry in their environment. It is also unique, and so names the claim. */
+  marker: string;
+}
+
+export interface Lock {
+  /** The live runs of other loops in the same tree. */
+  neighbours: Claim[];
+  release(): void;
+}
+
+/**
+ * Claims a loop in a work tree. Each contender first writes a claim of its own and then reads the others', so two can
+ * never both win, and taking over from a dead run needs no step that could race.
+ */
+export async function acquireLock(store: RunStore, claim: Claim): Promise<Lock> {
+  const directory = store.makeDirectory("locks");
+  const path = join(directory, `${claim.marker}.json`);
+  const release = () => rmSync(path, { force: true });
+
+  for (let attempt = 1; ; attempt++) {
+    try {
+      writeJson(path, claim);
+    } catch (error) {
+      throw unwritableHome(store.home, error);
+    }
+    const others = await readLiveClaims(directory, claim);
+    const holder = others.find(({ loopFile, runId }) => loopFile === claim.loopFile || runId === claim.runId);
+    if (holder === undefined) return { neighbours: others, release };
+
+    release();
+    if (attempt === ATTEMPTS) {
+      const fix = `Follow it with \`ralph watch ${holder.runId.slice(0, 8)}\`, or end it with \`ralph stop ${holder.runId.slice(0, 8)}\`.`;
+      throw new UserError(`This loop is already running here, as run ${holder.runId} (process ${holder.pid}). ${fix}`);
+    }
+    // Two that start together both step back, and chance lets one of them through.
+    await sleep(Math.random() * 60);
+  }
+}
+
+async function readLiveClaims(directory: string, own: Claim): Promise<Claim[]> {
+  const live: Claim[] = [];
+  for (const name of readdirSync(directory).filter((file) => file.endsWith(".json"))) {
+    const other = readJson<Claim>(join(directory, name));
+    if (other === null || other.marker === own.marker || other.tree !== own.tree) continue;
+    if (isRunning(other)) {
+      live.push(other);
+      continue;
+    }
+    // The dead run's watchdog may still be waiting out its grace, or may have been killed with it.
+    await new Family(other.marker, null).end(0);
+    rmSync(join(directory, name), { force: true });
+  }
+  return live;
+}

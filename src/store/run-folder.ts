@@ -1,0 +1,65 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { foldEvents } from "../meter/fold.js";
+import type { ReportOptions } from "../meter/report.js";
+import { closeWhatIsOpen } from "../meter/rules/session.js";
+import type { RunState } from "../meter/run-state.js";
+import { isRunning, type ProcessIdentity } from "../process/process-table.js";
+import { readEvents } from "./journal.js";
+import { readJson, writeJson } from "./private-files.js";
+
+export type IterationFile = "prompt.md" | "output.log" | "activity.jsonl";
+
+/** Where one run's files lie. */
+export class RunFolder {
+  readonly journal: string;
+
+  constructor(
+    readonly id: string,
+    readonly path: string,
+  ) {
+    this.journal = join(path, "events.jsonl");
+  }
+
+  file(...segments: string[]): string {
+    return join(this.path, ...segments);
+  }
+
+  iterationFile(iteration: number, kind: IterationFile): string {
+    return this.file("iterations", `${String(iteration).padStart(3, "0")}.${kind}`);
+  }
+
+  /** The private git directory with the run's snapshots. */
+  get snapshots(): string {
+    return this.file("snapshots");
+  }
+
+  /** The process that runs it, or ran it last. Null for a run that was posted over HTTP. */
+  readOwner(): ProcessIdentity | null {
+    return readJson<ProcessIdentity>(this.file("owner.json"));
+  }
+
+  writeOwner({ pid, startTime }: ProcessIdentity): void {
+    writeJson(this.file("owner.json"), { pid, startTime });
+  }
+
+  /** The run as it stands, with the options that a report of it needs. */
+  read(): { state: RunState } & Required<ReportOptions> {
+    // Asked first, or a run that ends between the two looks would seem to have crashed.
+    const isAbandoned = this.isAbandoned();
+    const state = foldEvents(this.id, readEvents(this.journal));
+    const crashed = isAbandoned && state.end === null;
+    if (crashed) closeWhatIsOpen(state, state.lastEventAt);
+    return { state, crashed, now: crashed ? state.lastEventAt : Math.max(Date.now(), state.lastEventAt) };
+  }
+
+  /** It was run on this machine, by a process that is gone. */
+  isAbandoned(): boolean {
+    const owner = this.readOwner();
+    return owner !== null && !isRunning(owner);
+  }
+
+  exists(): boolean {
+    return existsSync(this.journal);
+  }
+}

@@ -1,0 +1,67 @@
+import { readdirSync } from "node:fs";
+import { homedir } from "node:os";
+import { isAbsolute, join, resolve } from "node:path";
+import type { RunBrief } from "../meter/report-shape.js";
+import { codeOf, messageOf, UserError } from "../text/user-error.js";
+import { readBrief } from "./briefs.js";
+import { makePrivateDirectory } from "./private-files.js";
+import { RunFolder } from "./run-folder.js";
+
+/** An id names a folder, so it is a short, plain word. */
+export function isRunId(text: string): boolean {
+  return /^[A-Za-z0-9][\w-]{0,127}$/.test(text);
+}
+
+/** All the runs under one `RALPH_HOME`. */
+export class RunStore {
+  constructor(readonly home: string) {}
+
+  static fromEnvironment({ RALPH_HOME, XDG_STATE_HOME, HOME }: NodeJS.ProcessEnv): RunStore {
+    if (RALPH_HOME) return new RunStore(resolve(RALPH_HOME));
+    const hasStateHome = XDG_STATE_HOME !== undefined && isAbsolute(XDG_STATE_HOME);
+    return new RunStore(join(hasStateHome ? XDG_STATE_HOME : join(HOME || homedir(), ".local", "state"), "ralph"));
+  }
+
+  folder(id: string): RunFolder {
+    if (!isRunId(id)) throw new UserError(`"${id}" is not a run's id. \`ralph runs\` lists the runs.`);
+    return new RunFolder(id, join(this.home, "runs", id));
+  }
+
+  create(id: string): RunFolder {
+    const folder = this.folder(id);
+    this.makeDirectory("runs", id);
+    return folder;
+  }
+
+  makeDirectory(...segments: string[]): string {
+    const path = join(this.home, ...segments);
+    try {
+      makePrivateDirectory(path);
+    } catch (error) {
+      throw unwritableHome(this.home, error);
+    }
+    return path;
+  }
+
+  ids(): string[] {
+    try {
+      return readdirSync(join(this.home, "runs")).filter(isRunId);
+    } catch (error) {
+      if (codeOf(error) === "ENOENT") return [];
+      throw new UserError(`The runs in ${this.home} cannot be read (${messageOf(error)}). Check RALPH_HOME.`);
+    }
+  }
+
+  /** Every run in brief, the newest first. */
+  list(): RunBrief[] {
+    const briefs = this.ids().flatMap((id) => readBrief(this.folder(id)) ?? []);
+    return briefs.sort(
+      (left, right) => Number(left.startedAt < right.startedAt) - Number(left.startedAt > right.startedAt),
+    );
+  }
+}
+
+export function unwritableHome(home: string, error: unknown): UserError {
+  const fix = "Free some space there, or set RALPH_HOME to a folder that you can write to.";
+  return new UserError(`Runs cannot be recorded in ${home} (${messageOf(error)}). ${fix}`, { cause: error });
+}

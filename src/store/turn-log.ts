@@ -1,0 +1,87 @@
+import { writeFileSync } from "node:fs";
+import { StringDecoder } from "node:string_decoder";
+import type { Activity } from "../meter/activity.js";
+import type { Secrets } from "../text/secrets.js";
+import { CappedFile } from "./capped-file.js";
+import { PRIVATE_FILE } from "./private-files.js";
+import type { RunFolder } from "./run-folder.js";
+
+const CAP_NOTICE = "[the rest was not kept: an iteration's log is capped at 50 MB]";
+const FLUSH_MS = 50;
+
+type Stream = "stdout" | "stderr";
+
+/** Keeps one turn's prompt, output and activity in its iteration's files, with secrets masked. It never throws. */
+export class TurnLog {
+  readonly #output: CappedFile;
+  readonly #activity: CappedFile;
+  readonly #streams = {
+    stdout: { decoder: new StringDecoder(), held: "" },
+    stderr: { decoder: new StringDecoder(), held: "" },
+  };
+  #unwrittenActivity = "";
+  #flushTimer: NodeJS.Timeout | undefined;
+  #hasFailed = false;
+
+  constructor(
+    private readonly folder: RunFolder,
+    private readonly iteration: number,
+    private readonly secrets: Secrets,
+    private readonly onError: (error: unknown) => void,
+  ) {
+    this.#output = new CappedFile(folder.iterationFile(iteration, "output.log"), CAP_NOTICE);
+    const notice = JSON.stringify({ kind: "status", text: CAP_NOTICE } satisfies Activity);
+    this.#activity = new CappedFile(folder.iterationFile(iteration, "activity.jsonl"), notice);
+  }
+
+  writePrompt(prompt: string): void {
+    const path = this.folder.iterationFile(this.iteration, "prompt.md");
+    this.#attempt(() => writeFileSync(path, this.secrets.mask(prompt), { mode: PRIVATE_FILE }));
+  }
+
+  writeOutput(chunk: Buffer, stream: Stream): void {
+    if (this.#output.isFull) return;
+    this.#attempt(() => this.#output.write(this.secrets.isEmpty ? chunk : this.#mask(chunk, stream)));
+  }
+
+  /** The activity is already masked. Writes are gathered, as an agent can report thousands of things a second. */
+  writeActivity(activity: Activity): void {
+    if (this.#activity.isFull) return;
+    this.#unwrittenActivity += `${JSON.stringify(activity)}\n`;
+    if (this.#unwrittenActivity.length > 64 * 1024) this.#flush();
+    else this.#flushTimer ??= setTimeout(() => this.#flush(), FLUSH_MS);
+  }
+
+  close(): void {
+    this.#flush();
+    const rest = Object.values(this.#streams).map(({ decoder, held }) => this.secrets.mask(held + decoder.end()));
+    this.#attempt(() => this.#output.write(Buffer.from(rest.join(""))));
+    this.#output.close();
+    this.#activity.close();
+  }
+
+  #mask(chunk: Buffer, name: Stream): Buffer {
+    const stream = this.#streams[name];
+    const [ready, held] = this.secrets.splitUnfinished(stream.held + stream.decoder.write(chunk));
+    stream.held = held;
+    return Buffer.from(this.secrets.mask(ready));
+  }
+
+  #flush(): void {
+    clearTimeout(this.#flushTimer);
+    this.#flushTimer = undefined;
+    const lines = this.#unwrittenActivity;
+    this.#unwrittenActivity = "";
+    if (lines !== "") this.#attempt(() => this.#activity.write(Buffer.from(lines)));
+  }
+
+  #attempt(write: () => void): void {
+    if (this.#hasFailed) return;
+    try {
+      write();
+    } catch (error) {
+      this.#hasFailed = true;
+      this.onError(error);
+    }
+  }
+}
