@@ -14,7 +14,7 @@ export interface CheckOptions extends Pick<LaunchOptions, "signal" | "onStdout" 
   maxBytes?: number;
   /** Runs it even if a result is at hand. Listening to the output does the same. */
   fresh?: boolean;
-  /** Added to the program's environment. */
+  /** Variables that make the program record its coverage. Such a run always happens, and then serves as a plain one. */
   env?: Program["env"];
 }
 
@@ -34,9 +34,9 @@ export class CheckRunner {
     const { role, snapshot, signal, onStdout, onStderr, maxBytes = DEFAULT_MAX_OUTPUT_BYTES } = options;
     const resolved = this.tools.resolve(check.run);
     const program = { ...resolved, env: { ...resolved.env, ...options.env } };
-    const key = snapshot === null || role === "setup" ? null : identify(program, snapshot);
+    const key = snapshot === null || role === "setup" ? null : identify(resolved, snapshot);
 
-    const mustRun = options.fresh || onStdout !== undefined || onStderr !== undefined || signal?.aborted;
+    const mustRun = options.fresh || options.env || onStdout || onStderr || signal?.aborted;
     const earlier = key === null || mustRun ? undefined : this.#shared.get(key);
     if (earlier !== undefined && earlier.servesBytes >= maxBytes) return { ...earlier.result, reused: true };
 

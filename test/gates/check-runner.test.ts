@@ -33,7 +33,7 @@ test.each([
 test.each([
   ["another snapshot", {}, { snapshot: "two" }],
   ["no snapshot", { snapshot: null }, { snapshot: null }],
-  ["another environment", { env: { NODE_V8_COVERAGE: "somewhere" } }, {}],
+  ["coverage to be recorded", {}, { env: { NODE_V8_COVERAGE: "somewhere" } }],
   ["a fresh result asked for", {}, { fresh: true }],
   ["a listener to the output", {}, { onStdout() {} }],
 ])("nothing is reused with %s", async (_, first, second) => {
@@ -41,6 +41,13 @@ test.each([
   await run("gate", first);
   await run("gate", second);
   expect(countRuns()).toBe(2);
+});
+
+test("nothing is reused in another environment", async () => {
+  const { run, env } = setUp();
+  await run("gate");
+  env.MODE = "strict";
+  expect((await run("verify")).reused).toBe(false);
 });
 
 test("nothing is reused once forgotten", async () => {

@@ -1,0 +1,66 @@
+import type { GateSettings } from "../loop/loop.js";
+import { outputOf } from "../process/capture.js";
+import { messageOf } from "../text/user-error.js";
+import type { SourceTree } from "../workspace/source-tree.js";
+import type { CheckOptions, CheckResult } from "./check-runner.js";
+import { type Findings, type GateTools, isInconclusive, type Occasion } from "./findings.js";
+import type { Evidence } from "./reports/evidence.js";
+
+/** As a gate's `report`, it asks ralph to collect Node's own coverage. */
+const V8_REPORT = "v8";
+
+/** Runs a gate of RALPH.md: its command or its app, and then whatever tells of its lines. */
+export async function runConfiguredGate(gate: GateSettings, tools: GateTools, occasion: Occasion): Promise<Findings> {
+  const { tree } = occasion;
+  let evidence: Evidence | null = null;
+  let output = "";
+  try {
+    if (tree !== null) evidence = await prepareEvidence(gate, tools, tree);
+    const { ending, hasFinished } = await exercise(gate, tools, occasion, evidence);
+    output = ending.output;
+    if (evidence === null) return { ...ending, lines: null };
+    return { ...ending, lines: hasFinished ? await evidence.read(ending.failure !== null) : "all failed" };
+  } catch (error) {
+    const lines = tree !== null && judgesLines(gate) ? "all failed" : null;
+    return { failure: messageOf(error), inconclusive: false, output, lines };
+  } finally {
+    await evidence?.dispose?.();
+  }
+}
+
+function judgesLines({ name, report }: GateSettings): boolean {
+  return report !== null || name === "G1" || name === "G3";
+}
+
+async function prepareEvidence(gate: GateSettings, tools: GateTools, tree: SourceTree): Promise<Evidence | null> {
+  if (!judgesLines(gate)) return null;
+  const program = tools.resolve(gate.serve ?? gate.run ?? "");
+  const setting = { ...tools, tree, program };
+  if (gate.report !== null && gate.report !== V8_REPORT) {
+    return (await import("./reports/report-file.js")).awaitReport(gate.report, gate.name, setting);
+  }
+  if (gate.report === null && gate.name === "G1") {
+    return (await import("./reports/compiler-output.js")).listenToCompiler(setting);
+  }
+  return (await import("./reports/v8-collector.js")).collectV8Coverage(setting);
+}
+
+/** `hasFinished` says that the command came to its own end, so that what it reported is all that it had to report. */
+async function exercise(gate: GateSettings, tools: GateTools, occasion: Occasion, evidence: Evidence | null) {
+  const { run, serve, url, timeoutMs } = gate;
+  const { snapshot, signal, fresh } = occasion;
+  if (serve !== null && url !== null) {
+    const { exploreApp } = await import("./app/explore.js");
+    const ending = await exploreApp({ serve, url, run, timeoutMs, env: evidence?.options?.env }, tools, signal);
+    return { ending, hasFinished: ending.failure === null };
+  }
+  if (run === null) throw new Error("it has nothing to run (give it `run`, or `serve` and `url`)");
+
+  const options: CheckOptions = { role: "gate", snapshot, signal, fresh, ...evidence?.options };
+  let result: CheckResult = await tools.checks.run({ run, timeoutMs }, options);
+  if (result.reused && evidence !== null && !evidence.adopt?.(result.ran)) {
+    result = await tools.checks.run({ run, timeoutMs }, { ...options, fresh: true });
+  }
+  const ending = { failure: result.failure, inconclusive: isInconclusive(result.exit), output: outputOf(result) };
+  return { ending, hasFinished: !ending.inconclusive && result.exit.signal === null };
+}

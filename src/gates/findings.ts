@@ -1,0 +1,62 @@
+import type { FailedLine, Scope } from "../meter/payloads.js";
+import type { Exit, Launcher, Program } from "../process/program.js";
+import type { SourceTree } from "../workspace/source-tree.js";
+import type { CheckRunner } from "./check-runner.js";
+
+/** What a gate is given to work with. */
+export interface GateTools {
+  checks: CheckRunner;
+  launcher: Launcher;
+  resolve(line: string): Program;
+  project: string;
+  /** A directory outside the project, for scratch files and the baseline's verdicts. */
+  directory: string;
+  /** The environment that the launcher gives to programs, where that is not this process's own. */
+  environment?: NodeJS.ProcessEnv;
+}
+
+/** The state of the project that a gate is run on. Outside git there is neither snapshot nor tree. */
+export interface Occasion {
+  snapshot: string | null;
+  tree: SourceTree | null;
+  signal?: AbortSignal;
+  /** Reuse no earlier result. */
+  fresh?: boolean;
+}
+
+/** What one run of a gate found. Whether that passes may depend on the other gates, so it is judged later. */
+export interface Findings {
+  /** Why it failed, apart from any threshold. */
+  failure: string | null;
+  inconclusive: boolean;
+  /** What it printed. */
+  output: string;
+  /** Null when it judges no lines, and `all failed` when a failure of the whole gate left no line a verdict of its own. */
+  lines: LineVerdicts | "all failed" | null;
+}
+
+export interface LineVerdicts {
+  kind: "diagnostics" | "coverage";
+  /** By path, 1 for each entry of the file's `codeLines` that fails. A file that is left out passes. */
+  failing: ReadonlyMap<string, Uint8Array>;
+  /** The first diagnostics, among them those in files that are not counted. */
+  messages: readonly FailedLine[];
+}
+
+export interface GateRules {
+  name: string;
+  required: boolean;
+  threshold: number | null;
+  scope: Scope;
+}
+
+export interface GateRun extends GateRules, Findings {
+  durationMs: number;
+}
+
+/** A shell exits with these when it finds no such program, or cannot execute it. */
+const SHELL_START_FAILURES: (number | null)[] = [126, 127];
+
+export function isInconclusive({ timedOut, aborted, startError, code }: Exit): boolean {
+  return timedOut || aborted || startError !== null || SHELL_START_FAILURES.includes(code);
+}

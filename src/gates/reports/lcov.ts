@@ -1,0 +1,15 @@
+import type { Coverage, FileCoverage } from "./coverage.js";
+import { malformed } from "./malformed.js";
+
+export function readLcov(text: string, coverage: Coverage): void {
+  const record = /^[ \t]*(?:DA:(\d+),(-?[\d.e+]+)|SF:(.*)|(end_of_record)|DA:.*)/gm;
+  // Undefined between records, and null in the record of a file that is not counted.
+  let file: FileCoverage | null | undefined;
+  for (let match = record.exec(text); match !== null; match = record.exec(text)) {
+    if (match[1] !== undefined && file !== undefined) file?.mark(Number(match[1]), Number(match[2]) > 0);
+    else if (match[3] !== undefined) file = coverage.open(match[3].trim());
+    else if (match[4] !== undefined) file = undefined;
+    else throw malformed("LCOV", `"${match[0]}" is no count of a line in a file`);
+  }
+  if (file !== undefined) throw malformed("LCOV", "it is cut off before end_of_record");
+}

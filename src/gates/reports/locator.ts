@@ -1,0 +1,130 @@
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, normalize, relative, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { SourceFile, SourceTree } from "../../workspace/source-tree.js";
+
+/** A file in the project. `source` is missing when its lines are not counted, as with a test. */
+export interface Place {
+  path: string;
+  source: SourceFile | undefined;
+}
+
+/** Finds the file that a tool means by a path. Where two files fit equally well, it picks neither. */
+export class Locator {
+  readonly #project: string;
+  readonly #bases: string[];
+  #byName: Map<string, string[]> | undefined;
+  #goModules: [name: string, directory: string][] | undefined;
+
+  /** `bases` are the directories that a relative path may start from, the likeliest first. */
+  constructor(
+    readonly tree: SourceTree,
+    project: string,
+    bases: readonly string[],
+  ) {
+    this.#project = realPathOf(project);
+    this.#bases = [...new Set([...bases, project].map(realPathOf))];
+  }
+
+  /** Null for a file outside the project, or none at all. `roots` are bases that the report itself names. */
+  locate(reported: string, roots: readonly string[] = []): Place | null {
+    const path = toPath(reported);
+    if (isAbsolute(path)) return this.#placeOf(path);
+
+    const rooted = roots.flatMap((root) => this.#placeOf(resolve(this.#bases[0] ?? "", toPath(root), path)) ?? []);
+    if (rooted.length > 0) return new Set(rooted.map((place) => place.path)).size === 1 ? (rooted[0] ?? null) : null;
+
+    for (const base of this.#bases) {
+      const place = this.#placeOf(join(base, path));
+      if (place !== null) return place;
+    }
+    const inModule = path.endsWith(".go") ? this.#resolveGoImport(path) : undefined;
+    // A workspace's tools name files from its root, which may lie above the project.
+    const found =
+      inModule ??
+      ancestorsOf(this.#project)
+        .map((base) => join(base, path))
+        .find(existsSync);
+    return found === undefined ? this.#matchSuffix(path) : this.#placeOf(found);
+  }
+
+  #placeOf(absolute: string): Place | null {
+    const direct = this.tree.files.get(absolute.slice(this.#project.length + 1));
+    if (direct !== undefined && absolute.startsWith(`${this.#project}/`)) return { path: direct.path, source: direct };
+    const real = realPathOf(absolute);
+    if (!isInside(this.#project, real) || !existsSync(real)) return null;
+    const path = relative(this.#project, real);
+    return { path, source: this.tree.files.get(path) };
+  }
+
+  #resolveGoImport(path: string): string | undefined {
+    this.#goModules ??= findGoModules(this.tree, this.#project);
+    const module = this.#goModules.find(([name]) => path.startsWith(`${name}/`));
+    return module && join(module[1], path.slice(module[0].length));
+  }
+
+  /** The tool ran in some folder of the project, or put the name of a module before the path. */
+  #matchSuffix(path: string): Place | null {
+    if (path.startsWith("../")) return null;
+    this.#byName ??= groupByName(this.tree);
+    const namesakes = this.#byName.get(basename(path)) ?? [];
+    const deeper = namesakes.filter((candidate) => candidate.endsWith(`/${path}`));
+    if (deeper.length > 1) return null;
+
+    const isForeignModule = path.endsWith(".go") && this.#goModules?.length !== 0;
+    const mayHavePrefix = !isForeignModule && !existsSync(join(this.#project, path.split("/")[0] ?? ""));
+    const shorter = mayHavePrefix ? namesakes.filter((candidate) => path.endsWith(`/${candidate}`)) : [];
+    const match = deeper[0] ?? shorter.sort((a, b) => b.length - a.length)[0];
+    return match === undefined ? null : { path: match, source: this.tree.files.get(match) };
+  }
+}
+
+export function isInside(directory: string, path: string): boolean {
+  const way = relative(directory, path);
+  return way !== ".." && !way.startsWith("../");
+}
+
+/** Resolves the symbolic links in as much of a path as exists. */
+export function realPathOf(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return dirname(path) === path ? path : join(realPathOf(dirname(path)), basename(path));
+  }
+}
+
+/** A directory, its parent, and so on up to the root. */
+export function ancestorsOf(directory: string): string[] {
+  return dirname(directory) === directory ? [directory] : [directory, ...ancestorsOf(dirname(directory))];
+}
+
+function toPath(reported: string): string {
+  try {
+    return normalize(reported.startsWith("file:") ? fileURLToPath(reported) : reported);
+  } catch {
+    return reported;
+  }
+}
+
+function groupByName(tree: SourceTree): Map<string, string[]> {
+  const byName = new Map<string, string[]>();
+  for (const path of tree.files.keys()) {
+    const namesakes = byName.get(basename(path)) ?? [];
+    namesakes.push(path);
+    byName.set(basename(path), namesakes);
+  }
+  return byName;
+}
+
+/** The longest name comes first, because one module may lie inside another. */
+function findGoModules(tree: SourceTree, project: string): [string, string][] {
+  const packages = new Set([...tree.files.keys()].filter((path) => path.endsWith(".go")).map(dirname));
+  const directories = new Set([...packages].flatMap((directory) => ancestorsOf(join(project, directory))));
+  return [...directories]
+    .filter((directory) => existsSync(join(directory, "go.mod")))
+    .flatMap((directory): [string, string][] => {
+      const name = /^\s*module\s+"?([^\s"]+)/m.exec(readFileSync(join(directory, "go.mod"), "utf8"))?.[1];
+      return name === undefined ? [] : [[name, directory]];
+    })
+    .sort(([a], [b]) => b.length - a.length);
+}

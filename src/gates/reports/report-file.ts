@@ -1,0 +1,87 @@
+import { type BigIntStats, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { detectEncoding } from "../../text/decode.js";
+import { messageOf } from "../../text/user-error.js";
+import type { LineVerdicts } from "../findings.js";
+import { type Evidence, MAX_REPORT_BYTES, type Setting } from "./evidence.js";
+import { readReport } from "./formats.js";
+import { ancestorsOf, isInside, Locator, realPathOf } from "./locator.js";
+
+/** Made on demand, and hidden from git by a .gitignore of its own. */
+const REPORTS_DIRECTORY = ".ralph-reports";
+
+/** How far apart two writes must be for a file system to give them different times. */
+const CLOCK_STEP_MS = { fine: 20, wholeSeconds: 2000 };
+
+const WANTED_KINDS: Record<string, LineVerdicts["kind"]> = { G1: "diagnostics", G2: "coverage", G3: "coverage" };
+
+/** Notes how a report stands now, so that only one that the command goes on to write is read. */
+export async function awaitReport(report: string, gateName: string, setting: Setting): Promise<Evidence> {
+  const { program, project, tree } = setting;
+  const path = resolve(program.cwd, report);
+  const problem = (text: string) => new Error(`the report ${report} ${text}`);
+  const validatePlace = () => {
+    if (![project, program.cwd].some((directory) => isInside(realPathOf(directory), realPathOf(path)))) {
+      throw problem("is outside the project");
+    }
+  };
+  validatePlace();
+  prepareReportsDirectory(join(program.cwd, REPORTS_DIRECTORY), path);
+  let stale = inspect(path);
+  if (stale !== undefined) await letClockStep(stale);
+
+  async function readFresh(commandFailed: boolean) {
+    validatePlace();
+    const stats = inspect(path);
+    if (stats === undefined) throw problem("is missing: the command did not write it");
+    if (!stats.isFile()) throw problem("is not a file");
+    if (stale !== undefined && isSameWrite(stale, stats))
+      throw problem("is stale: this run of the gate did not write it");
+    if (stats.size > MAX_REPORT_BYTES) throw problem("is larger than the limit of 200 MB");
+
+    const nearReport = ancestorsOf(dirname(path)).filter((directory) => isInside(project, directory));
+    const locator = new Locator(tree, project, [program.cwd, project, ...nearReport]);
+    const lines = await readFile(path)
+      .then((bytes) => readReport(new TextDecoder(detectEncoding(bytes)).decode(bytes), locator, commandFailed))
+      .catch((error) => Promise.reject(problem(messageOf(error))));
+    const wanted = WANTED_KINDS[gateName];
+    if (lines !== "all failed" && typeof wanted === "string" && lines.kind !== wanted) {
+      throw problem(`holds ${lines.kind}, but ${gateName} is judged by ${wanted}`);
+    }
+    return lines;
+  }
+
+  return {
+    adopt({ from, to }) {
+      const isFromThatRun =
+        stale !== undefined && stale.ctimeMs >= from && stale.ctimeMs <= to && stale.mtimeMs >= from;
+      if (isFromThatRun) stale = undefined;
+      return isFromThatRun;
+    },
+    // A command that failed is the cause worth naming, rather than the report that it never got to write.
+    read: (commandFailed) => (commandFailed ? readFresh(true).catch(() => "all failed" as const) : readFresh(false)),
+  };
+}
+
+function prepareReportsDirectory(directory: string, report: string): void {
+  if (!isInside(directory, report)) return;
+  mkdirSync(directory, { recursive: true });
+  if (!existsSync(join(directory, ".gitignore"))) writeFileSync(join(directory, ".gitignore"), "*\n");
+}
+
+function inspect(path: string): BigIntStats | undefined {
+  return existsSync(path) ? statSync(path, { bigint: true }) : undefined;
+}
+
+function isSameWrite(before: BigIntStats, after: BigIntStats): boolean {
+  return (["ino", "size", "mtimeNs", "ctimeNs"] as const).every((field) => before[field] === after[field]);
+}
+
+/** Without this wait, a quick rewrite with the same content could pass for no write at all. */
+async function letClockStep({ ctimeMs, ctimeNs }: BigIntStats): Promise<void> {
+  const stepMs = ctimeNs % 1_000_000_000n === 0n ? CLOCK_STEP_MS.wholeSeconds : CLOCK_STEP_MS.fine;
+  const remainingMs = Math.min(Number(ctimeMs) + stepMs - Date.now(), stepMs);
+  if (remainingMs > 0) await sleep(remainingMs);
+}
