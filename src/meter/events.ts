@@ -25,6 +25,8 @@ const terms = z.object({
   limits: limitsSchema,
   /** The loop has a done condition. */
   hasGoal: z.boolean(),
+  /** The names of the gates that are not skipped. */
+  gates: z.array(text).optional(),
   joulesPerToken: joulesPerTokenSchema.partial(),
   /** The runner's own record of the loop's settings, from which it resumes. It never leaves the machine. */
   settings: z.unknown().optional(),
@@ -133,6 +135,8 @@ export const payloadSchemas = {
   gate_result: gateResultSchema.extend({ flaky: z.boolean().optional() }),
   measurement: measurementSchema.extend({ snapshot: text }),
   verify_result: z.object({ passed: z.boolean() }),
+  /** The end of a round of checks. `unmet` is what keeps the run from being done, in words. */
+  goal_checked: z.object({ unmet: z.array(text) }),
   stories_listed: z.object({ stories: z.array(z.object({ id: text, title: text, passes: z.boolean() })) }),
 
   /** `source` is `operator`, `verify`, `gate:NAME`, `protect`, `revert` or `stories`. */

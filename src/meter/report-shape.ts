@@ -52,6 +52,8 @@ export interface ScopeFigures {
 /** What `ralph report --json` prints. */
 export interface Report extends RunBrief {
   limits: Limits | null;
+  /** What kept the run from being done at its last check, in words. Null when its latest work was not checked. */
+  unmet: string[] | null;
   /** Null where ralph took no snapshots. */
   lines: Pick<Measurement, "written" | "newlyVerified" | "removed" | "testLoc"> | null;
   unverified: Measurement["unverified"];

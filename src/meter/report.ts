@@ -18,6 +18,7 @@ export function buildReport(state: RunState, options: ReportOptions = {}): Repor
   return {
     ...buildBrief(state, options),
     limits: state.terms?.limits ?? null,
+    unmet: state.unmet,
     lines: measurement && {
       written: measurement.written,
       newlyVerified: measurement.newlyVerified,

@@ -37,6 +37,8 @@ export interface RunState {
   lines: Lines | null;
   /** Null unless `verify` has run since the last turn. */
   verifyPassed: boolean | null;
+  /** What keeps the run from being done. Null unless the checks have finished since the last turn. */
+  unmet: string[] | null;
   stories: Map<string, StoryRecord>;
   /** One point for each `story_complete`. */
   storyTrend: (Point & { storyId: string; at: number; passes: boolean })[];
@@ -123,16 +125,19 @@ export interface StoryRecord {
 export interface Steering {
   stop: Payload<"stop_requested"> | null;
   isPaused: boolean;
+  /** The next turn may start at once: a wait was skipped, or the run has only just been started or resumed. */
+  isWaitWaived: boolean;
 }
 
 export interface Streaks {
+  lastTurn: Payload<"turn_end"> | null;
   /** Iterations that failed, timed out, were reverted or had their story refused. */
   failures: number;
   /** Of these, the latest ones in which the agent itself failed. Only they earn a back-off. */
   agentFailures: number;
   unchanged: number;
-  /** Turns that ended in a transient error, and when the first of them did. */
-  outage: { turns: number; since: number } | null;
+  /** Turns that ended in a transient error, and when the first and the last of them did. */
+  outage: { turns: number; since: number; at: number } | null;
   /** By agent index: turns that met a usage limit, and what the last one said. */
   limits: Map<number, { turns: number; since: number; at: number; resetsAt: number | null }>;
 }
@@ -161,6 +166,7 @@ export function createRunState(id: string): RunState {
     measurement: null,
     lines: null,
     verifyPassed: null,
+    unmet: null,
     stories: new Map(),
     storyTrend: [],
     attempts: { compilation: { made: 0, passed: 0 }, test: { made: 0, passed: 0 } },
@@ -174,7 +180,7 @@ export function createRunState(id: string): RunState {
 /** What a resume forgets: the person who resumes has presumably mended whatever stopped the run. */
 export function freshStart(): Pick<RunState, "steering" | "streaks"> {
   return {
-    steering: { stop: null, isPaused: false },
-    streaks: { failures: 0, agentFailures: 0, unchanged: 0, outage: null, limits: new Map() },
+    steering: { stop: null, isPaused: false, isWaitWaived: true },
+    streaks: { lastTurn: null, failures: 0, agentFailures: 0, unchanged: 0, outage: null, limits: new Map() },
   };
 }

@@ -25,7 +25,8 @@ export interface SupervisorOptions {
 
 /** Starts programs, each in its own process group, and sees to it that nothing they start outlives them. */
 export class Supervisor implements Launcher {
-  readonly #marker = randomUUID();
+  /** Every process that it starts, at any depth, has this in its environment. */
+  readonly marker = randomUUID();
   readonly #families = new Set<Family>();
   #watchdog: Watchdog | undefined;
   #launches = 0;
@@ -37,8 +38,8 @@ export class Supervisor implements Launcher {
     const exit: Exit = { code: null, signal: null, timedOut: false, aborted: false, startError: null, durationMs: 0 };
     if (options.signal?.aborted) return { ...exit, aborted: true };
 
-    this.#watchdog ??= new Watchdog(this.#marker);
-    const marker = `${this.#marker}.${++this.#launches}.`;
+    this.#watchdog ??= new Watchdog(this.marker);
+    const marker = `${this.marker}.${++this.#launches}.`;
     let child: ReturnType<typeof start>;
     try {
       child = start(program, this.#environmentFor(program, marker), options.input);

@@ -25,6 +25,10 @@ export const checkRules = {
     withdrawFeedback(state, "verify");
   },
 
+  goal_checked(state, { unmet }) {
+    state.unmet = unmet;
+  },
+
   measurement(state, measurement) {
     const { gained, codebase, written, newlyVerified, removed } = measurement;
     state.measurement = measurement;

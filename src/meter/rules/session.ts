@@ -1,3 +1,4 @@
+import type { Terms } from "../events.js";
 import type { Rules } from "../fold.js";
 import { freshStart, type RunState } from "../run-state.js";
 import { closeIteration } from "./iterations.js";
@@ -8,8 +9,8 @@ export const sessionRules = {
   session_start(state, payload, at) {
     state.start = payload;
     state.startedAt = at;
-    const { agents, limits, hasGoal = false, joulesPerToken = {}, settings } = payload;
-    if (agents && limits) state.terms = { agents, limits, hasGoal, joulesPerToken, settings };
+    const { agents, limits, hasGoal = false, gates, joulesPerToken = {}, settings } = payload;
+    if (agents && limits) state.terms = { agents, limits, hasGoal, gates, joulesPerToken, settings };
   },
 
   session_end(state, payload, at) {
@@ -20,11 +21,12 @@ export const sessionRules = {
   session_resume(state, terms, at) {
     closeWhatIsOpen(state, state.lastEventAt);
     state.downtimeMs += Math.max(at - state.lastEventAt, 0);
-    Object.assign(state, freshStart(), { terms, end: null });
+    Object.assign(state, freshStart(), { end: null, unmet: null });
+    adoptTerms(state, terms);
   },
 
   settings_changed(state, { changes: _, ...terms }) {
-    state.terms = terms;
+    adoptTerms(state, terms);
     state.streaks.limits.clear();
     if (state.edit !== null) state.edit = { ...state.edit, waiting: [] };
   },
@@ -40,4 +42,9 @@ export function closeWhatIsOpen(state: RunState, at: number): void {
   closePhase(state, at);
   const iteration = state.iterations.at(-1);
   if (iteration?.outcome === null) closeIteration(state, iteration, "interrupted", at);
+}
+
+function adoptTerms(state: RunState, terms: Terms): void {
+  state.terms = terms;
+  state.gates = state.gates.filter(({ name }) => terms.gates?.includes(name));
 }

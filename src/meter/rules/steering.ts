@@ -7,6 +7,7 @@ const WARNINGS_KEPT = 50;
 export const steeringRules = {
   loop_edited(state, payload, at) {
     state.edit = { ...payload, at };
+    if (payload.error !== null) keepWarning(state, payload.error);
   },
 
   feedback_added(state, item) {
@@ -27,14 +28,18 @@ export const steeringRules = {
   },
 
   wait_end(state, { skipped }, at) {
-    if (skipped) state.streaks.limits.clear();
+    if (skipped) state.steering.isWaitWaived = true;
     closePhase(state, at);
   },
 
   warning(state, { message }) {
-    state.warnings = [...state.warnings.filter((known) => known !== message), message].slice(-WARNINGS_KEPT);
+    keepWarning(state, message);
   },
 } satisfies Partial<Rules>;
+
+function keepWarning(state: RunState, message: string): void {
+  state.warnings = [...state.warnings.filter((known) => known !== message), message].slice(-WARNINGS_KEPT);
+}
 
 export function closePhase(state: RunState, at: number): void {
   if (state.phase?.kind === "wait") state.waitedMs += Math.max(at - state.phase.since, 0);

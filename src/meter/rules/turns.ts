@@ -12,9 +12,11 @@ export const turnRules = {
     state.turn = { ...payload, usage: NO_USAGE, isOpen: true, isRecorded: false, end: null, feedback };
     state.phase = { kind: "agent", name: payload.agent, since: at };
     state.verifyPassed = null;
+    state.unmet = null;
+    state.steering.isWaitWaived = false;
     const iteration = state.iterations.at(-1);
     if (iteration === undefined) return;
-    if (iteration.before === null) iteration.gatesBefore = state.gates;
+    iteration.gatesBefore = state.gates;
     iteration.before ??= payload.snapshot;
     Object.assign(iteration, { agent: payload.agent, model: payload.model, revision: state.revision });
   },
@@ -32,6 +34,7 @@ export const turnRules = {
     const { turn } = state;
     if (!turn?.isOpen || turn.turn !== payload.turn) return;
     turn.end = payload;
+    state.streaks.lastTurn = payload;
     state.phase = null;
     settleTurn(state, turn, payload.usage);
     followLimits(state, turn.agentIndex, payload, at);
@@ -100,7 +103,8 @@ function count(state: RunState, agent: string | null, usage: Usage): void {
 
 function followLimits({ streaks }: RunState, agentIndex: number, end: Payload<"turn_end">, at: number): void {
   const { outage } = streaks;
-  streaks.outage = end.outcome === "transient" ? { turns: (outage?.turns ?? 0) + 1, since: outage?.since ?? at } : null;
+  streaks.outage =
+    end.outcome === "transient" ? { turns: (outage?.turns ?? 0) + 1, since: outage?.since ?? at, at } : null;
 
   const limit = streaks.limits.get(agentIndex);
   streaks.limits.delete(agentIndex);
