@@ -1,0 +1,59 @@
+import type { StopMethod } from "../process/program.js";
+import type { Fields } from "./fields.js";
+import type { Transcript } from "./transcript.js";
+
+/** All that ralph knows about one agent CLI. To add one, write this in `adapters/` and list it in `known-agents.ts`. */
+export interface Adapter {
+  /** The name of its program, and of its preset. */
+  name: string;
+  aliases?: string[];
+  /** The command line that the bare name stands for. Approval flags belong here and nowhere else. */
+  preset: string;
+  /** Every spelling of the flag that chooses the model. The first is the one that ralph writes. */
+  modelFlags: Spellings;
+  /** Turns `model` or `provider/model` into the name that this CLI wants. */
+  spellModel?(model: string): string;
+  /** Adds whatever the arguments lack for a run with no terminal and with output that ralph can read. */
+  completeArguments?(args: string[]): string[];
+  /** Adds the arguments that differ from turn to turn. */
+  turnArguments?(args: string[], turn: TurnInputs): string[];
+  /** The way to stop it that loses the least usage and leaves the least behind. */
+  stopWith?: StopMethod;
+  /** For a CLI that prints JSON events, one a line. */
+  stream?: StreamFormat;
+  /** For a CLI that prints text, in which it reports usage or errors. */
+  createTextReader?(transcript: Transcript): TextReader;
+}
+
+export type Spellings = [preferred: string, ...others: string[]];
+
+export interface TurnInputs {
+  prompt: string;
+  /** The path of a new private file, which is removed after the turn. */
+  scratchFile(name: string, content?: string): string;
+}
+
+export interface StreamFormat {
+  /** Whether an event can only be this CLI's, which is how its stream is found in a wrapper's output. */
+  recognises(event: Fields): boolean;
+  createReader(transcript: Transcript, invocation: Invocation): StreamReader;
+}
+
+export interface Invocation {
+  /** Null behind a wrapper, where the CLI's real arguments are not known. */
+  args: string[] | null;
+  model: string | null;
+  cwd: string;
+}
+
+export interface TextReader {
+  read(line: string): void;
+  finish(): void;
+}
+
+/** Reads one turn's events into the transcript. Events may have any shape, and must never make it throw. */
+export interface StreamReader {
+  read(event: Fields): void;
+  /** Called once the program has ended. */
+  finish?(exitCode: number | null): void;
+}

@@ -1,0 +1,61 @@
+import { parseCount } from "../../text/count.js";
+import type { Adapter, TextReader } from "../adapter.js";
+import { classifyError } from "../failure.js";
+import { hasFlag, withFlag } from "../flags.js";
+import { inputSize, separateCache } from "../ledger.js";
+import type { Transcript } from "../transcript.js";
+
+const MESSAGE_FLAGS = ["--message", "--msg", "-m", "--message-file", "-f"];
+
+export const aider: Adapter = {
+  name: "aider",
+  // Left alone, --yes-always would also agree to an edit of .gitignore and to an upgrade.
+  preset: "aider --yes-always --no-gitignore --no-check-update --no-show-release-notes",
+  modelFlags: ["--model"],
+  completeArguments: (args) => withFlag(withFlag(args, ["--no-pretty", "--pretty"]), ["--no-stream", "--stream"]),
+  turnArguments: (args, { prompt, scratchFile }) =>
+    hasFlag(args, MESSAGE_FLAGS) ? args : withFlag(args, ["--message-file"], scratchFile("prompt.md", prompt)),
+  createTextReader: (transcript) => new AiderReader(transcript),
+};
+
+class AiderReader implements TextReader {
+  #model: string | null = null;
+  /** A report can take two lines: with cache counts, the cost has its own. */
+  #report: string | null = null;
+
+  constructor(private readonly transcript: Transcript) {}
+
+  read(line: string): void {
+    this.#model ??= /^(?:Main model|Model): (\S+) with /.exec(line)?.[1] ?? null;
+    // It exits with 0 after an API error.
+    if (/^litellm\.\w+Error/.test(line)) this.transcript.verdict = classifyError(line);
+
+    if (this.#report !== null && /^(?:Cost: |\$|message|session)/.test(line)) this.#report += ` ${line}`;
+    else {
+      this.finish();
+      if (/^Tokens: \S+ sent, /.test(line)) this.#report = line;
+    }
+    if (this.#report?.endsWith("session.")) this.finish();
+  }
+
+  finish(): void {
+    const report = this.#report?.replace(/\s+/g, " ");
+    if (report === undefined) return;
+    this.#report = null;
+
+    const count = (label: string) => parseCount(new RegExp(`(\\S+) ${label}`).exec(report)?.[1] ?? "") ?? 0;
+    const given = {
+      input: count("sent"),
+      output: count("received"),
+      cacheRead: count("cache hit"),
+      cacheWrite: count("cache write"),
+    };
+    const tokens = separateCache(given);
+    const costUsd = Number(/Cost: \$([\d.]+) message/.exec(report)?.[1]);
+    const { ledger } = this.transcript;
+    ledger.add({ model: this.#model, tokens, costUsd, requestSize: inputSize(tokens) });
+    ledger.isRounded ||= /\d[kM] /.test(report);
+    // A reply has come, so any error before it was retried.
+    this.transcript.resume();
+  }
+}

@@ -1,0 +1,196 @@
+import type { TokenCounts } from "../../meter/payloads.js";
+import type { Adapter, StreamReader } from "../adapter.js";
+import { classifyError, usageLimit, type Verdict, verdictOf } from "../failure.js";
+import { amountOf, countOf, type Fields, fieldsOf, listOf, textOf } from "../fields.js";
+import { withFlag, withValue } from "../flags.js";
+import { inputSize, NO_TOKENS, type Spend } from "../ledger.js";
+import { validDate } from "../reset-time.js";
+import type { Transcript } from "../transcript.js";
+
+// Unlike --dangerously-skip-permissions, these also work for root.
+const APPROVAL = "--permission-mode acceptEdits --allowedTools Bash";
+
+export const claude: Adapter = {
+  name: "claude",
+  aliases: ["claude-code"],
+  preset: `claude -p ${APPROVAL}`,
+  modelFlags: ["--model"],
+  spellModel: (model) => model.replace(/^anthropic\//, ""),
+  completeArguments(args) {
+    const streaming = withValue(withFlag(args, ["-p", "--print"]), ["--output-format"], "stream-json");
+    // Without partial messages, output tokens are unknown until the turn is over.
+    return withFlag(withFlag(streaming, ["--verbose"]), ["--include-partial-messages"]);
+  },
+  // Only after SIGINT does it print its totals.
+  stopWith: { signal: "SIGINT", target: "process" },
+  stream: {
+    recognises: (event) =>
+      (event.type === "system" && typeof event.session_id === "string") ||
+      (event.type === "assistant" && "usage" in fieldsOf(event.message)) ||
+      (event.type === "result" && "total_cost_usd" in event),
+    createReader: (transcript) => new ClaudeReader(transcript),
+  },
+};
+
+interface Request {
+  id: unknown;
+  model: string | null;
+  tokens: TokenCounts;
+}
+
+class ClaudeReader implements StreamReader {
+  /** The latest request of the top-level agent (null) and of each sub-agent. */
+  readonly #requests = new Map<unknown, Request>();
+  #model: string | null = null;
+  #rejectedUntil: Date | null | undefined;
+  #errorKind = "";
+  #hasBackgroundAgents = false;
+  #hasSpoken = false;
+
+  constructor(private readonly transcript: Transcript) {}
+
+  read(event: Fields): void {
+    if (event.type === "stream_event") this.#readPartial(fieldsOf(event.event), event.parent_tool_use_id ?? null);
+    else if (event.type === "assistant") this.#readMessage(event, event.parent_tool_use_id ?? null);
+    else if (event.type === "system") this.#readSystem(event);
+    else if (event.type === "rate_limit_event") this.#readLimit(fieldsOf(event.rate_limit_info));
+    else if (event.type === "result") this.#readResult(event);
+  }
+
+  #readSystem(event: Fields): void {
+    if (event.subtype === "init") {
+      this.transcript.resume();
+      this.#model = textOf(event.model) || null;
+      const keySource = textOf(event.apiKeySource);
+      if (keySource !== "none" && keySource !== "") this.transcript.bill("api_key");
+      // A cloud provider or a gateway needs no key either.
+      else if (keySource === "none" && event.served_by_anthropic !== false) this.transcript.bill("subscription");
+    } else if (event.subtype === "api_retry") {
+      const cause = amountOf(event.error_status) ?? "no answer";
+      this.transcript.remark(`API error (${cause}), retry ${countOf(event.attempt)} of ${countOf(event.max_retries)}`);
+    } else if (event.subtype === "background_tasks_changed") {
+      this.#hasBackgroundAgents = listOf(event.tasks).some((task) => task.task_type !== "local_bash");
+    }
+  }
+
+  #readLimit(limit: Fields): void {
+    this.transcript.bill("subscription");
+    const resetsAt = validDate((amountOf(limit.resetsAt) ?? Number.NaN) * 1000);
+    this.#rejectedUntil = limit.status === "rejected" && limit.isUsingOverage !== true ? resetsAt : undefined;
+  }
+
+  #readPartial(event: Fields, agent: unknown): void {
+    if (event.type === "message_start")
+      this.#count(this.#requestFor(fieldsOf(event.message), agent), fieldsOf(event.message).usage);
+    else if (event.type === "message_delta") this.#count(this.#requests.get(agent), event.usage);
+  }
+
+  #readMessage(event: Fields, agent: unknown): void {
+    const message = fieldsOf(event.message);
+    if (agent === null) this.#errorKind = textOf(event.error);
+    // The CLI words its own errors as messages, and its result repeats them.
+    if (message.model === "<synthetic>") return;
+
+    this.#count(this.#requestFor(message, agent), message.usage);
+    for (const block of listOf(message.content)) {
+      if (block.type === "tool_use") this.transcript.useTool(textOf(block.name), block.input);
+      else if (block.type === "text" && agent === null) {
+        this.#hasSpoken = true;
+        this.transcript.say(textOf(block.text));
+      }
+    }
+  }
+
+  #requestFor(message: Fields, agent: unknown): Request {
+    const latest = this.#requests.get(agent);
+    if (latest?.id !== undefined && latest.id === message.id) return latest;
+    const request = { id: message.id, model: textOf(message.model) || this.#model, tokens: NO_TOKENS };
+    this.#requests.set(agent, request);
+    this.transcript.resume();
+    return request;
+  }
+
+  /** A request's usage is repeated with each of its blocks, so only what has grown is added. */
+  #count(request: Request | undefined, usage: unknown): void {
+    if (request === undefined) return;
+    const before = request.tokens;
+    const given = tokensOf(fieldsOf(usage));
+    const now = {
+      input: Math.max(given.input, before.input),
+      output: Math.max(given.output, before.output),
+      cacheRead: Math.max(given.cacheRead, before.cacheRead),
+      cacheWrite: Math.max(given.cacheWrite, before.cacheWrite),
+    };
+    const tokens = {
+      input: now.input - before.input,
+      output: now.output - before.output,
+      cacheRead: now.cacheRead - before.cacheRead,
+      cacheWrite: now.cacheWrite - before.cacheWrite,
+    };
+    request.tokens = now;
+    this.transcript.ledger.add({ model: request.model, tokens, requestSize: inputSize(now) });
+  }
+
+  #readResult(result: Fields): void {
+    const { transcript } = this;
+    transcript.ledger.setTotals(textOf(result.session_id), totalsOf(result, this.#model));
+    const denied = new Set(listOf(result.permission_denials).map((denial) => textOf(denial.tool_name)));
+    if (denied.size > 0) {
+      const tools = [...denied].join(",");
+      transcript.warnings.add(
+        `claude was denied the use of ${tools}. Add --allowedTools ${tools} to the agent's command line to allow it.`,
+      );
+    }
+
+    const verdict = this.#judge(result);
+    // With `--output-format json` behind a wrapper, the result is all there is.
+    if (verdict.outcome === "succeeded" && !this.#hasSpoken) transcript.say(textOf(result.result));
+    if (this.#hasBackgroundAgents) transcript.verdict = verdict;
+    else transcript.settle(verdict);
+  }
+
+  #judge(result: Fields): Verdict {
+    // An API error has the subtype "success" too.
+    if (result.is_error !== true && !textOf(result.subtype).startsWith("error")) return verdictOf("succeeded");
+    const errors = Array.isArray(result.errors) ? result.errors.map(textOf).join("\n") : "";
+    const message = textOf(result.result) || errors || textOf(result.subtype);
+    const status = amountOf(result.api_error_status);
+
+    const isLimited = this.#rejectedUntil !== undefined && (status ?? 429) === 429;
+    if (isLimited || result.api_error === "usage_limit_reached") return usageLimit(message, this.#rejectedUntil);
+    if (["authentication_failed", "billing_error"].includes(this.#errorKind)) return verdictOf("fatal", message);
+    return classifyError(message, status ?? (this.#errorKind === "server_error" ? 500 : null));
+  }
+}
+
+/** `modelUsage` is the whole session's. The result's `usage` leaves out sub-agents, so it is only a last resort. */
+function totalsOf(result: Fields, mainModel: string | null): Spend[] {
+  const models = Object.entries(fieldsOf(result.modelUsage)).map(([model, usage]) => ({
+    model,
+    usage: fieldsOf(usage),
+  }));
+  const totalUsd = amountOf(result.total_cost_usd);
+  if (models.length === 0) return [{ model: mainModel, tokens: tokensOf(fieldsOf(result.usage)), costUsd: totalUsd }];
+
+  return models.map(({ model, usage }) => ({
+    model,
+    tokens: {
+      input: countOf(usage.inputTokens),
+      output: countOf(usage.outputTokens),
+      cacheRead: countOf(usage.cacheReadInputTokens),
+      cacheWrite: countOf(usage.cacheCreationInputTokens),
+    },
+    // For a model that it does not know, it charges the price of another.
+    costUsd:
+      usage.costBasis === "unknown" ? null : (amountOf(usage.costUSD) ?? (models.length === 1 ? totalUsd : null)),
+  }));
+}
+
+function tokensOf(usage: Fields): TokenCounts {
+  return {
+    input: countOf(usage.input_tokens),
+    output: countOf(usage.output_tokens),
+    cacheRead: countOf(usage.cache_read_input_tokens),
+    cacheWrite: countOf(usage.cache_creation_input_tokens),
+  };
+}

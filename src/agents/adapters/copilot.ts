@@ -1,0 +1,103 @@
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Adapter, Invocation, StreamReader } from "../adapter.js";
+import { classifyError, usageLimit, type Verdict, verdictOf } from "../failure.js";
+import { amountOf, countOf, type Fields, fieldsOf, parseFields, textOf } from "../fields.js";
+import { flagValue, hasFlag, withFlag, withValue } from "../flags.js";
+import { separateCache } from "../ledger.js";
+import type { Transcript } from "../transcript.js";
+
+const USAGE_FLAG = "--usage-output-file";
+
+export const copilot: Adapter = {
+  name: "copilot",
+  preset: "copilot --allow-all-tools",
+  modelFlags: ["--model"],
+  spellModel: (model) =>
+    model.replace(/^(?:anthropic|openai|google|github-copilot)\//, "").replace(/^(claude-[a-z]+-\d+)-(\d)$/, "$1.$2"),
+  completeArguments: (args) => withValue(args, ["--output-format"], "json"),
+  // Its stream has no token counts.
+  turnArguments: (args, turn) =>
+    hasFlag(args, [USAGE_FLAG]) ? args : withFlag(args, [USAGE_FLAG], turn.scratchFile("usage.json")),
+  stream: {
+    recognises: (event) =>
+      /^(?:session|user|assistant)\.\w/.test(textOf(event.type)) && "data" in event && "parentId" in event,
+    createReader: (transcript, invocation) => new CopilotReader(transcript, invocation),
+  },
+};
+
+class CopilotReader implements StreamReader {
+  #failure: Verdict | null = null;
+  #failedCalls = 0;
+
+  constructor(
+    private readonly transcript: Transcript,
+    private readonly invocation: Invocation,
+  ) {}
+
+  read(event: Fields): void {
+    const { transcript } = this;
+    const data = fieldsOf(event.data);
+    if (event.type === "tool.execution_start") transcript.useTool(textOf(data.toolName), data.arguments);
+    else if (event.type === "tool.execution_complete" && fieldsOf(data.error).code === "denied") {
+      transcript.warnings.add(
+        "copilot was denied a tool. Add --allow-all-tools to the agent's command line to allow it.",
+      );
+    } else if (event.agentId === undefined) this.#readTopLevel(event, data);
+  }
+
+  finish(): void {
+    const { args, cwd } = this.invocation;
+    const file = flagValue(args ?? [], [USAGE_FLAG]);
+    const report = file === null ? null : readReport(resolve(cwd, file));
+    for (const [model, metrics] of Object.entries(fieldsOf(report?.modelMetrics))) {
+      const usage = fieldsOf(fieldsOf(metrics).usage);
+      const tokens = separateCache({
+        input: countOf(usage.inputTokens),
+        output: countOf(usage.outputTokens),
+        cacheRead: countOf(usage.cacheReadTokens),
+        cacheWrite: countOf(usage.cacheWriteTokens),
+      });
+      this.transcript.ledger.add({ model, tokens });
+    }
+  }
+
+  #readTopLevel(event: Fields, data: Fields): void {
+    const { transcript } = this;
+    if (event.type === "assistant.turn_start") transcript.resume();
+    else if (event.type === "assistant.message") {
+      this.#failure = null;
+      this.#failedCalls = 0;
+      transcript.say(textOf(data.content));
+    } else if (event.type === "model.call_failure") {
+      this.#failedCalls++;
+      transcript.remark(`API error (${amountOf(data.statusCode) ?? "no answer"})`);
+    } else if (event.type === "model.call_final_result" && typeof data.isByok === "boolean") {
+      transcript.bill(data.isByok ? "api_key" : "subscription");
+    } else if (event.type === "session.error") this.#failure = this.#judgeError(data);
+    else if (event.type === "assistant.idle" && data.aborted === true) {
+      this.#failure = verdictOf("failed", "It was interrupted.");
+      transcript.ledger.isLowerBound = true;
+    } else if (event.type === "result") {
+      transcript.settle(this.#failure ?? (event.exitCode === 0 ? verdictOf("succeeded") : classifyError("")));
+    }
+  }
+
+  #judgeError(error: Fields): Verdict {
+    const message = textOf(error.message);
+    if (error.errorType === "authentication" || error.errorType === "quota") return verdictOf("fatal", message);
+    const verdict = classifyError(message, amountOf(error.statusCode));
+    // It retries a passing rate limit by itself, and gives up at once on one that will last.
+    const willLast = error.errorType === "rate_limit" && this.#failedCalls <= 1 && verdict.outcome === "transient";
+    return willLast ? usageLimit(message) : verdict;
+  }
+}
+
+function readReport(path: string): Fields | null {
+  try {
+    return parseFields(readFileSync(path, "utf8"));
+  } catch {
+    // It was killed before it could write one.
+    return null;
+  }
+}

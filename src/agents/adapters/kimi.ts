@@ -1,0 +1,21 @@
+import type { Adapter } from "../adapter.js";
+import { hasFlag } from "../flags.js";
+
+/** The older CLI of the same name reads stdin when given one of the last two. */
+const PROMPT_FLAGS = ["--prompt", "-p", "--print", "--quiet"];
+/** Linux refuses an argument of over 128 KB. */
+const MAX_ARGUMENT_BYTES = 100_000;
+
+export const kimi: Adapter = {
+  name: "kimi",
+  preset: "kimi",
+  modelFlags: ["--model", "-m"],
+  turnArguments(args, { prompt, scratchFile }) {
+    if (hasFlag(args, PROMPT_FLAGS)) return args;
+    const fits = Buffer.byteLength(prompt) <= MAX_ARGUMENT_BYTES && !prompt.includes("\0");
+    return [
+      ...args,
+      `--prompt=${fits ? prompt : `Read all of ${scratchFile("prompt.md", prompt)} and do what it says.`}`,
+    ];
+  },
+};

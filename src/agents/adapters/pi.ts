@@ -1,0 +1,81 @@
+import { oneLine } from "../../text/control-codes.js";
+import type { Adapter, StreamReader } from "../adapter.js";
+import { classifyError, type Verdict, verdictOf } from "../failure.js";
+import { amountOf, countOf, type Fields, fieldsOf, listOf, textOf } from "../fields.js";
+import { withFlag, withValue } from "../flags.js";
+import { inputSize } from "../ledger.js";
+import type { Transcript } from "../transcript.js";
+
+/** What it may go on to after an `agent_end`. */
+const MORE_WORK = ["agent_start", "compaction_start", "auto_compaction_start"];
+
+export const pi: Adapter = {
+  name: "pi",
+  preset: "pi -p",
+  modelFlags: ["--model"],
+  completeArguments: (args) => withValue(withFlag(args, ["-p", "--print"]), ["--mode"], "json"),
+  stream: {
+    recognises: (event) => event.type === "session" && typeof event.version === "number" && "cwd" in event,
+    createReader: (transcript) => new PiReader(transcript),
+  },
+};
+
+class PiReader implements StreamReader {
+  /** How the latest request ended. Null while it has tools to run. */
+  #latest: Verdict | null = null;
+
+  constructor(private readonly transcript: Transcript) {}
+
+  read(event: Fields): void {
+    const { transcript } = this;
+    const type = textOf(event.type);
+    // Usage is repeated on many events, and is final only on this one.
+    if (type === "message_end") this.#readMessage(fieldsOf(event.message));
+    else if (type === "tool_execution_start") transcript.useTool(textOf(event.toolName), event.args);
+    else if (type === "agent_end" || type === "agent_settled")
+      transcript.settle(this.#latest ?? verdictOf("succeeded"));
+    else if (MORE_WORK.includes(type)) transcript.resume();
+    else if (type === "auto_retry_start") {
+      transcript.resume();
+      transcript.remark(
+        `Retry ${countOf(event.attempt)} of ${countOf(event.maxAttempts)}: ${readError(event.errorMessage)}`,
+      );
+    }
+    // The request that writes the summary has no message of its own.
+    else if (type.endsWith("compaction_end")) transcript.ledger.isLowerBound = true;
+  }
+
+  /** `agent_end` repeats the whole conversation, and so may have been too long to read. */
+  finish(): void {
+    this.transcript.verdict ??= this.#latest;
+  }
+
+  #readMessage(message: Fields): void {
+    if (message.role !== "assistant") return;
+    const { transcript } = this;
+    const usage = fieldsOf(message.usage);
+    const tokens = {
+      input: countOf(usage.input),
+      output: countOf(usage.output),
+      cacheRead: countOf(usage.cacheRead),
+      cacheWrite: countOf(usage.cacheWrite),
+    };
+    const costUsd = amountOf(fieldsOf(usage.cost).total);
+    transcript.ledger.add({ model: textOf(message.model) || null, tokens, costUsd, requestSize: inputSize(tokens) });
+    for (const block of listOf(message.content)) if (block.type === "text") transcript.say(textOf(block.text));
+
+    // It exits with 0 whatever happens, so this is the only sign of a failure.
+    const hasFailed = message.stopReason === "error" || message.stopReason === "aborted";
+    if (hasFailed)
+      this.#latest = { ...classifyError(textOf(message.errorMessage)), message: readError(message.errorMessage) };
+    else this.#latest = message.stopReason === "toolUse" ? null : verdictOf("succeeded");
+  }
+}
+
+/** An error is the HTTP status and then the response's whole body, of which a person needs only the message. */
+function readError(error: unknown): string {
+  const [, status, message] = /^(\d{3}) \{.*"message": ?"((?:[^"\\]|\\.)*)"/s.exec(textOf(error).slice(0, 2000)) ?? [];
+  return message === undefined
+    ? oneLine(textOf(error), 2000) || "The request failed."
+    : oneLine(`${status} ${message}`);
+}

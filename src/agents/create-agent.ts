@@ -1,0 +1,93 @@
+import { basename } from "node:path";
+import type { Rates } from "../loop/loop.js";
+import type { Program } from "../process/program.js";
+import { quoteWords } from "../text/quote.js";
+import { UserError } from "../text/user-error.js";
+import type { Adapter, TurnInputs } from "./adapter.js";
+import type { Agent } from "./agent.js";
+import { flagValue, withValue } from "./flags.js";
+import { KNOWN_AGENTS } from "./known-agents.js";
+import { PriceList } from "./price-list.js";
+import { takeTurn } from "./turn.js";
+
+export interface AgentOptions {
+  /** A preset, `preset:model`, or a command line. */
+  line: string;
+  /** Beats the model that the line names. */
+  model: string | null;
+  resolve(line: string): Program & { usesShell: boolean };
+  prices: Record<string, Rates>;
+}
+
+export const PRESET_NAMES: readonly string[] = KNOWN_AGENTS.map(({ name }) => name);
+
+/** Stands in for a turn's own arguments where the command line is shown. */
+const ANY_TURN: TurnInputs = { prompt: "PROMPT", scratchFile: (name) => `TEMP/${name}` };
+
+/** Works out how an agent is started and read. It starts nothing and touches no file. */
+export function createAgent(options: AgentOptions): Agent & { program: Program } {
+  const { command, chosenModel } = expandPreset(options);
+  const { usesShell, file, cwd } = command;
+  const adapter = usesShell ? null : (KNOWN_AGENTS.find(({ name }) => name === basename(file)) ?? null);
+  if (adapter === null && chosenModel !== null) requireModelVariable(options.line, chosenModel);
+
+  const args = adapter === null ? command.args : argumentsFor(adapter, command.args, chosenModel);
+  const model = adapter === null ? chosenModel : flagValue(args, adapter.modelFlags);
+  // Some versions of Claude Code refuse to start under another.
+  const env = { ...command.env, CLAUDECODE: undefined, ...(model !== null && { RALPH_MODEL: model }) };
+  const program = { file, args, cwd, env };
+  const setup = { adapter, program, model, prices: new PriceList(options.prices) };
+
+  return {
+    name: usesShell ? firstProgramOf(options.line) : basename(file),
+    model,
+    commandLine: usesShell
+      ? options.line.trim()
+      : quoteWords([file, ...(adapter?.turnArguments?.(args, ANY_TURN) ?? args)]),
+    streamsEvents: adapter?.stream !== undefined,
+    program,
+    takeTurn: (request) => takeTurn(setup, request),
+  };
+}
+
+/** Whether the text is a preset's name, alone or with `:model`. */
+export function isPreset(text: string): boolean {
+  return findPreset(text) !== null;
+}
+
+function expandPreset({ line, model, resolve }: AgentOptions) {
+  const written = resolve(line);
+  // The resolved word counts too, since the model may come from one of the loop's args.
+  const preset = (written.args.length === 0 ? findPreset(written.file) : null) ?? findPreset(line);
+  if (preset === null) return { command: written, chosenModel: model };
+
+  const { name } = preset.adapter;
+  if ((model ?? preset.model) === "") {
+    throw new UserError(`The agent "${line}" names no model. Write ${name}:MODEL, or ${name} for its default model.`);
+  }
+  return { command: resolve(preset.adapter.preset), chosenModel: model ?? preset.model };
+}
+
+function findPreset(text: string): { adapter: Adapter; model: string | null } | null {
+  const [, written = "", model = null] = /^([a-z-]+)(?::([^\s$]*))?$/.exec(text.trim()) ?? [];
+  const adapter = KNOWN_AGENTS.find(({ name, aliases }) => name === written || aliases?.includes(written));
+  return adapter === undefined ? null : { adapter, model };
+}
+
+function argumentsFor(adapter: Adapter, written: string[], model: string | null): string[] {
+  const args = adapter.completeArguments?.(written) ?? written;
+  return model === null ? args : withValue(args, adapter.modelFlags, adapter.spellModel?.(model) ?? model);
+}
+
+function requireModelVariable(line: string, model: string): void {
+  if (/\$\{?RALPH_MODEL\b/.test(line)) return;
+  throw new UserError(
+    `The model ${model} cannot be applied to the agent "${line}", because ralph does not know that command's flags. ` +
+      `Put "$RALPH_MODEL" in the line where the model's name goes, or use a preset (${PRESET_NAMES.join(", ")}).`,
+  );
+}
+
+function firstProgramOf(shellLine: string): string {
+  const [, word = "sh"] = /^(?:[\s({]|\w+=(?:"[^"]*"|'[^']*'|[^\s"'])*\s)*["']?([^\s"';|&<>()]+)/.exec(shellLine) ?? [];
+  return basename(word);
+}

@@ -1,0 +1,109 @@
+import type { ModelUsage, TokenCounts, Usage } from "../meter/payloads.js";
+import type { PriceList } from "./price-list.js";
+
+export const NO_USAGE: Usage = { models: [], estimated: false, partial: false };
+export const NO_TOKENS: TokenCounts = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+
+/** Price tiers start at whole thousands, so requests within one such step can be summed and priced later. */
+const SIZE_STEP = 1000;
+
+export interface Spend {
+  model: string | null;
+  tokens: TokenCounts;
+  /** The agent's own figure. CLIs give 0 for a model that they have no price for, so 0 counts as none. */
+  costUsd?: number | null;
+  /** All the input of the one request that this belongs to. A sum over requests has none, and gets the base rates. */
+  requestSize?: number;
+}
+
+type Entry = ModelUsage & { requestSize: number };
+
+/** A turn's tokens and costs by model, in memory that does not grow with the number of requests. */
+export class Ledger {
+  /** Rises with every change. */
+  changes = 0;
+  /** The agent has rounded its counts. */
+  isRounded = false;
+  /** The agent is known to leave some spend out of what it reports. */
+  isLowerBound = false;
+  readonly #running = new Map<string, Entry>();
+  readonly #totals = new Map<string, Entry[]>();
+  #hasLostEvent = false;
+
+  get isEmpty(): boolean {
+    return this.#running.size === 0 && this.#totals.size === 0;
+  }
+
+  add(spend: Spend): void {
+    if (!hasTokens(spend)) return;
+    const entry = toEntry(spend);
+    const key = `${entry.model} ${entry.costUsd === null ? entry.requestSize : "priced"}`;
+    const earlier = this.#running.get(key);
+    if (earlier === undefined) this.#running.set(key, entry);
+    else addTo(earlier, entry);
+    this.changes++;
+  }
+
+  /** The agent's own totals for a session. They replace its earlier totals, and all that was added on the way. */
+  setTotals(session: string, spends: Spend[]): void {
+    const entries = spends.filter(hasTokens).map(toEntry);
+    if (entries.length === 0) return;
+    this.#totals.set(session, entries);
+    this.#running.clear();
+    this.#hasLostEvent = false;
+    this.changes++;
+  }
+
+  /** An event could not be read. It may have held usage, which only later totals can make up for. */
+  noteLostEvent(): void {
+    this.#hasLostEvent = true;
+  }
+
+  needsTable(prices: PriceList): boolean {
+    return this.#entries().some(({ model, costUsd }) => costUsd === null && prices.needsTable(model));
+  }
+
+  usage(prices: PriceList): Usage {
+    const models = new Map<string, ModelUsage>();
+    for (const { requestSize, ...entry } of this.#entries()) {
+      entry.costUsd ??= prices.costOf(entry.model, entry, requestSize);
+      const key = `${entry.model} ${entry.costUsd === null}`;
+      const earlier = models.get(key);
+      if (earlier === undefined) models.set(key, entry);
+      else addTo(earlier, entry);
+    }
+    const partial = this.isLowerBound || this.#hasLostEvent;
+    return { models: [...models.values()], estimated: this.isRounded, partial };
+  }
+
+  #entries(): Entry[] {
+    return [...[...this.#totals.values()].flat(), ...this.#running.values()];
+  }
+}
+
+export function inputSize({ input, cacheRead, cacheWrite }: TokenCounts): number {
+  return input + cacheRead + cacheWrite;
+}
+
+/** Makes the counts disjoint, for an agent whose `input` includes what was read from and written to the cache. */
+export function separateCache(tokens: TokenCounts): TokenCounts {
+  return { ...tokens, input: Math.max(tokens.input - tokens.cacheRead - tokens.cacheWrite, 0) };
+}
+
+function hasTokens({ tokens }: Spend): boolean {
+  return inputSize(tokens) + tokens.output > 0;
+}
+
+function toEntry({ model, tokens, costUsd, requestSize = 0 }: Spend): Entry {
+  const { input, output, cacheRead, cacheWrite } = tokens;
+  const roundedSize = Math.ceil(requestSize / SIZE_STEP) * SIZE_STEP;
+  return { model, input, output, cacheRead, cacheWrite, costUsd: costUsd || null, requestSize: roundedSize };
+}
+
+function addTo(sum: ModelUsage, more: ModelUsage): void {
+  sum.input += more.input;
+  sum.output += more.output;
+  sum.cacheRead += more.cacheRead;
+  sum.cacheWrite += more.cacheWrite;
+  if (sum.costUsd !== null) sum.costUsd += more.costUsd ?? 0;
+}

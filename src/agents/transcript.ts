@@ -1,0 +1,160 @@
+import type { AgentOutcome, Billing, Usage } from "../meter/payloads.js";
+import { oneLine } from "../text/control-codes.js";
+import type { TurnRequest } from "./agent.js";
+import type { Verdict } from "./failure.js";
+import { fieldsOf, textOf } from "./fields.js";
+import { Ledger, NO_USAGE } from "./ledger.js";
+import { SignalWatcher } from "./signal-watcher.js";
+import type { AgentSetup } from "./turn.js";
+
+const CHARACTERS_PER_TOKEN = 4;
+const MAX_REMARK_LENGTH = 300;
+/** A CLI that the API turns away prints a line or two. More than this means that it worked first. */
+const MAX_REFUSAL_LENGTH = 500;
+const TARGET_FIELDS = ["command", "file_path", "filePath", "pattern", "path", "url", "query", "description"];
+
+/** What has happened in a turn so far. Readers write to it, and it tells the turn's listener. */
+export class Transcript {
+  readonly ledger = new Ledger();
+  readonly warnings = new Set<string>();
+  /** The agent's latest word on how the turn went. */
+  verdict: Verdict | null = null;
+  isSettled = false;
+  isStream = false;
+  #signal: SignalWatcher;
+  #unpublished: string[] = [];
+  #outputLength = 0;
+  #billing: Billing | null = null;
+  #publishedChanges = 0;
+  #isOver = false;
+
+  constructor(
+    private readonly setup: AgentSetup,
+    private readonly request: TurnRequest,
+  ) {
+    this.#signal = new SignalWatcher(request.completionSignal, request.prompt);
+  }
+
+  get signalGiven(): boolean {
+    return this.#signal.isGiven;
+  }
+
+  /** What was printed up to here was a wrapper's banner, and not the agent's words. */
+  beginStream(): void {
+    this.isStream = true;
+    this.#outputLength = 0;
+    this.#signal = new SignalWatcher(this.request.completionSignal, this.request.prompt);
+  }
+
+  /** A whole message in the top-level agent's own words, or the end of one. */
+  say(message: string): void {
+    if (message !== "") this.sayLines(message.trimEnd());
+    this.#signal.endMessage();
+  }
+
+  /** Whole lines of a message that may go on. */
+  sayLines(lines: string): void {
+    this.#signal.read(lines);
+    this.#unpublished.push(lines);
+    this.#outputLength += lines.length + 1;
+  }
+
+  /** Output that is not fit to show, but that the estimate of tokens must count. */
+  countUnshown(length: number): void {
+    this.#outputLength += length;
+  }
+
+  useTool(name: string, input: unknown): void {
+    const fields = fieldsOf(input);
+    const target = textOf(fields[TARGET_FIELDS.find((field) => typeof fields[field] === "string") ?? ""]);
+    const project = `${this.setup.program.cwd}/`;
+    const shown = shorten(target.startsWith(project) ? target.slice(project.length) : target);
+    this.#outputLength += name.length + target.length;
+    this.#publishText();
+    this.request.listener.onActivity({ kind: "tool", name: shorten(name), target: shown });
+  }
+
+  /** Something that the CLI says, as opposed to the model. */
+  remark(remark: string): void {
+    const text = shorten(remark);
+    if (text === "") return;
+    this.#publishText();
+    this.request.listener.onActivity({ kind: "status", text });
+  }
+
+  bill(billing: Billing): void {
+    if (billing !== this.#billing) this.request.listener.onBilling(billing);
+    this.#billing = billing;
+  }
+
+  /** The agent has given its final result. */
+  settle(verdict: Verdict): void {
+    this.verdict = verdict;
+    this.#setSettled(true);
+  }
+
+  /** The agent is at work, so any result that it gave was not the last. */
+  resume(): void {
+    this.verdict = null;
+    this.#setSettled(false);
+  }
+
+  /** Passes on the text and the usage that have gathered. Once for each chunk of output is often enough. */
+  publish(): void {
+    this.#publishText();
+    const changes = this.ledger.changes + (this.ledger.isEmpty ? this.#outputLength : 0);
+    if (changes !== this.#publishedChanges) this.request.listener.onUsage(this.#readUsage);
+    this.#publishedChanges = changes;
+  }
+
+  async finalUsage(outcome: AgentOutcome): Promise<Usage> {
+    this.#isOver = true;
+    const { prices } = this.setup;
+    if (this.ledger.needsTable(prices)) await prices.loadTable();
+    // The request that was under way when a stream broke off has been paid for, but never reported.
+    const brokeOff = this.isStream && this.verdict === null;
+    const wasRefused = outcome !== "succeeded" && outcome !== "failed";
+    if (this.ledger.isEmpty && !this.isStream && wasRefused && this.#outputLength <= MAX_REFUSAL_LENGTH) {
+      return { ...NO_USAGE, partial: outcome !== "fatal" };
+    }
+    const usage = this.#usage();
+    return { ...usage, partial: usage.partial || brokeOff };
+  }
+
+  readonly #readUsage = (): Usage => {
+    const { prices } = this.setup;
+    if (this.ledger.needsTable(prices)) {
+      void prices.loadTable().then(() => this.#isOver || this.request.listener.onUsage(this.#readUsage));
+    }
+    return this.#usage();
+  };
+
+  #usage(): Usage {
+    const reported = this.ledger.usage(this.setup.prices);
+    const expectsEvents = this.isStream || this.setup.adapter?.stream !== undefined;
+    if (!this.ledger.isEmpty || (expectsEvents && this.#outputLength === 0)) return reported;
+
+    const input = Math.ceil(this.request.prompt.length / CHARACTERS_PER_TOKEN);
+    const output = Math.ceil(this.#outputLength / CHARACTERS_PER_TOKEN);
+    const estimate = { model: this.setup.model, input, output, cacheRead: 0, cacheWrite: 0, costUsd: null };
+    return { models: [estimate], estimated: true, partial: this.isStream };
+  }
+
+  #publishText(): void {
+    if (this.#unpublished.length === 0) return;
+    const text = this.#unpublished.join("\n");
+    this.#unpublished = [];
+    if (text.trim() !== "") this.request.listener.onActivity({ kind: "text", text });
+  }
+
+  #setSettled(isSettled: boolean): void {
+    // What an agent prints in answer to being stopped is no final result.
+    if (isSettled === this.isSettled || this.request.signal.aborted) return;
+    this.isSettled = isSettled;
+    this.request.listener.onSettled(isSettled);
+  }
+}
+
+function shorten(text: string): string {
+  return oneLine(text.slice(0, 2 * MAX_REMARK_LENGTH), MAX_REMARK_LENGTH);
+}
