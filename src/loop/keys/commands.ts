@@ -1,0 +1,49 @@
+import { findLineProblem } from "../command-line.js";
+import { CHECK_TIMEOUT_MS, COMMAND_OUTPUT_BYTES, COMMAND_TIMEOUT_MS } from "../defaults.js";
+import type { Field } from "../field.js";
+import type { Check, Command } from "../loop.js";
+import * as values from "../values.js";
+import { readNamed } from "./named.js";
+
+const commandLine = values.text.describe("a command line");
+
+/** `commands`: a list of `{ name, run }`, or a map from name to a line or to `{ run }`. */
+export function readCommands(field: Field): Command[] {
+  if (field.isMap) return readNamed(field.entries("commands"), readMapEntry);
+  return readNamed(field.items(), (item) =>
+    item.isMap ? readCommand(item) : item.reject("a name and a line, such as { name: tests, run: npm test }"),
+  );
+}
+
+/** A line, or `{ run, timeout }`. */
+export function readCheck(field: Field): Check {
+  if (!field.isMap) return { run: readCommandLine(field), timeoutMs: CHECK_TIMEOUT_MS };
+  const { run, timeout } = field.keys(["run", "timeout"]);
+  return { run: readCommandLine(run), timeoutMs: timeout.readOr(values.timeLimit, CHECK_TIMEOUT_MS) };
+}
+
+export function readCommandLine(field: Field): string {
+  const line = field.read(commandLine);
+  const problem = findLineProblem(line);
+  return problem === null ? line : field.fail(problem);
+}
+
+function readMapEntry(entry: Field): Command {
+  if (entry.isMap) return readCommand(entry, entry.key);
+  return {
+    name: entry.key.read(values.name),
+    run: readCommandLine(entry),
+    timeoutMs: COMMAND_TIMEOUT_MS,
+    maxOutputBytes: COMMAND_OUTPUT_BYTES,
+  };
+}
+
+function readCommand(field: Field, name?: Field): Command {
+  const keys = field.keys(["name", "run", "timeout", "max_output"]);
+  return {
+    name: (name ?? keys.name).read(values.name),
+    run: readCommandLine(keys.run),
+    timeoutMs: keys.timeout.readOr(values.timeLimit, COMMAND_TIMEOUT_MS),
+    maxOutputBytes: keys.max_output.readOr(values.byteSize, COMMAND_OUTPUT_BYTES),
+  };
+}

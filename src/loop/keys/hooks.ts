@@ -1,0 +1,93 @@
+import type { EventType } from "../../meter/events.js";
+import { findNearest } from "../../text/nearest.js";
+import { HOOK_TIMEOUT_MS } from "../defaults.js";
+import type { Field } from "../field.js";
+import type { Hook } from "../loop.js";
+import * as values from "../values.js";
+import { foldKey } from "../yaml-source.js";
+import { readCommandLine } from "./commands.js";
+
+// A record, so that the compiler reports an event type that is missing here as well as one that is gone.
+const EVENT_TYPES: Record<EventType, true> = {
+  session_start: true,
+  session_end: true,
+  iteration_start: true,
+  iteration_end: true,
+  tokens_in: true,
+  tokens_out: true,
+  compilation_result: true,
+  test_result: true,
+  story_complete: true,
+  session_resume: true,
+  settings_changed: true,
+  baseline_end: true,
+  step_start: true,
+  step_end: true,
+  revision_start: true,
+  loop_edited: true,
+  turn_start: true,
+  usage: true,
+  billing: true,
+  turn_end: true,
+  work_recorded: true,
+  files_restored: true,
+  iteration_reverted: true,
+  gate_result: true,
+  measurement: true,
+  verify_result: true,
+  stories_listed: true,
+  feedback_added: true,
+  stop_requested: true,
+  pause_requested: true,
+  wait_start: true,
+  wait_end: true,
+  warning: true,
+};
+
+/** ralphify's hook names. Null marks a moment at which ralph has no event. */
+const RALPHIFY_EVENTS = new Map<string, EventType | null>([
+  ["on_iteration_started", "iteration_start"],
+  ["on_prompt_assembled", "turn_start"],
+  ["on_iteration_completed", "iteration_end"],
+  ["on_commands_completed", null],
+  ["on_tool_use", null],
+  ["on_turn_approaching_limit", null],
+  ["on_turn_capped", null],
+  ["on_completion_signal", null],
+]);
+
+/** `hooks`: a list of `{ event, run }`, or a map from event to a line, `{ run }` or a list of these. */
+export function readHooks(field: Field): Hook[] {
+  const entries = field.isMap ? field.entries("hooks") : [];
+  const isByEvent = field.isMap && !entries.some(({ key }) => foldKey(String(key.value)) === "event");
+  if (!isByEvent) return field.items().flatMap((item) => readHook(item));
+  return entries.flatMap((entry) => entry.items().flatMap((item) => readHook(item, entry.key)));
+}
+
+function readHook(field: Field, eventField?: Field): Hook[] {
+  if (eventField && !field.isMap) return toHooks(eventField, field, HOOK_TIMEOUT_MS);
+  const { event, run, timeout } = field.keys(["event", "run", "timeout"]);
+  return toHooks(eventField ?? event, run, timeout.readOr(values.timeLimit, HOOK_TIMEOUT_MS));
+}
+
+function toHooks(eventField: Field, run: Field, timeoutMs: number): Hook[] {
+  const event = readEvent(eventField);
+  return event === null ? [] : [{ event, run: readCommandLine(run), timeoutMs }];
+}
+
+function readEvent(field: Field): EventType | null {
+  const name = foldKey(field.read(values.oneLine.describe("an event type such as session_end")));
+  if (isEventType(name)) return name;
+
+  const equivalent = RALPHIFY_EVENTS.get(name);
+  if (equivalent === null) field.warn(`ralph has no event like ${name}, so this hook never runs.`);
+  if (equivalent !== undefined) return equivalent;
+
+  const nearest = findNearest(name, Object.keys(EVENT_TYPES));
+  const fix = nearest ? `Did you mean "${nearest}"?` : `Use one of ${Object.keys(EVENT_TYPES).join(", ")}.`;
+  return field.reject("an event type", fix);
+}
+
+function isEventType(name: string): name is EventType {
+  return Object.hasOwn(EVENT_TYPES, name);
+}

@@ -1,0 +1,69 @@
+import { basename, dirname, extname, resolve } from "node:path";
+import { blankComments, stripComments } from "./comments.js";
+import { defaultSettings } from "./defaults.js";
+import { Field } from "./field.js";
+import { LOOP_FILE } from "./find.js";
+import { type Excerpt, splitFrontmatter } from "./frontmatter.js";
+import { readFrontmatter } from "./keys/settings.js";
+import type { Loop } from "./loop.js";
+import { LoopError, lineAt } from "./loop-error.js";
+import { parseTemplate } from "./template.js";
+import { readTextFile } from "./text-file.js";
+import { type KeyPath, parseYaml } from "./yaml-source.js";
+
+export interface LoopReading {
+  loop: Loop;
+  warnings: string[];
+}
+
+let last: { text: string; reading: LoopReading } | undefined;
+
+/** Reads and validates a RALPH.md, and runs nothing. Any fault is a `LoopError`. Unchanged text is not parsed again. */
+export function readLoop(path: string): LoopReading {
+  const file = resolve(path);
+  const text = readTextFile(file);
+  if (last?.text !== text || last.reading.loop.file !== file) last = { text, reading: parseLoop(text, file) };
+  return structuredClone(last.reading);
+}
+
+/** A loop whose body is the whole of a file, with the default settings. */
+export function loopFromPrompt(path: string): Loop {
+  const file = resolve(path);
+  const body = readBody({ text: readTextFile(file), line: 1 }, file);
+  return { ...identify(file), description: null, body, settings: defaultSettings() };
+}
+
+/** The line of a frontmatter key such as `("args", "focus")`, else of the nearest key above it, else 1. */
+export function lineOfKey(file: string, ...path: KeyPath): number {
+  try {
+    return parseYaml(splitFrontmatter(readTextFile(file), file).yaml, file).lineOf(path);
+  } catch (error) {
+    if (error instanceof LoopError) return 1;
+    throw error;
+  }
+}
+
+/** The prompt in a part of a file: trimmed, without comments, and known to render. */
+export function readBody({ text, line }: Excerpt, file: string): string {
+  const body = stripComments(text).trim();
+  if (body === "") throw new LoopError(file, line, "the prompt is empty. Write what the agent is to do here.");
+
+  const { fault } = parseTemplate(body);
+  if (fault === null) return body;
+  const inPlace = blankComments(text);
+  const offset = parseTemplate(inPlace).fault?.offset ?? 0;
+  throw new LoopError(file, line + lineAt(inPlace, offset) - 1, fault.problem);
+}
+
+function parseLoop(text: string, file: string): LoopReading {
+  const { yaml, body } = splitFrontmatter(text, file);
+  const warnings: string[] = [];
+  const frontmatter = readFrontmatter(Field.root(parseYaml(yaml, file), warnings));
+  return { loop: { ...identify(file), ...frontmatter, body: readBody(body, file) }, warnings };
+}
+
+function identify(file: string): Pick<Loop, "name" | "file" | "directory"> {
+  const directory = dirname(file);
+  const name = basename(file) === LOOP_FILE ? basename(directory) : basename(file, extname(file));
+  return { name, file, directory };
+}
