@@ -28,7 +28,7 @@ export function parseChecklist(text: string, file: string): Story[] {
     const use = (uses.get(id) ?? 0) + 1;
     uses.set(id, use);
     return {
-      id: use === 1 ? id : `${id}-${use}`,
+      id: use === 1 ? id : `${id}~${use}`,
       title: rest ?? title,
       description: details
         .filter((line) => !CRITERION.test(line))
@@ -44,15 +44,15 @@ export function parseChecklist(text: string, file: string): Story[] {
 function findItems(text: string, file: string): Item[] {
   const items: Item[] = [];
   let current: Item | null = null;
-  let fence: string | null = null;
+  let fence: { marker: string; line: number } | null = null;
 
   for (const [index, line] of blankComments(text).split("\n").entries()) {
     const content = line.trim();
     const indent = line.slice(0, line.length - line.trimStart().length).replaceAll("\t", "    ").length;
     const marker: string | null = /^(?:`{3,}(?!.*`)|~{3,})/.exec(content)?.[0] ?? null;
     const isCode = fence !== null || marker !== null;
-    if (fence === null) fence = marker;
-    else if (marker === content && marker.startsWith(fence)) fence = null;
+    if (fence === null) fence = marker === null ? null : { marker, line: index + 1 };
+    else if (marker === content && marker.startsWith(fence.marker)) fence = null;
 
     const [, box, title = ""] = (isCode ? null : TASK.exec(content)) ?? [];
     // In Markdown, one stray space before a bullet does not nest it.
@@ -64,6 +64,7 @@ function findItems(text: string, file: string): Item[] {
       items.push(current);
     }
   }
+  if (fence) throw new LoopError(file, fence.line, "this code fence is not closed, and may hide stories. Close it.");
   return items;
 }
 
