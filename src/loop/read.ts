@@ -6,7 +6,7 @@ import { LOOP_FILE } from "./find.js";
 import { type Excerpt, splitFrontmatter } from "./frontmatter.js";
 import { readFrontmatter } from "./keys/settings.js";
 import type { Loop } from "./loop.js";
-import { LoopError, lineAt } from "./loop-error.js";
+import { describeAt, LoopError, lineAt } from "./loop-error.js";
 import { parseTemplate } from "./template.js";
 import { readTextFile } from "./text-file.js";
 import { type KeyPath, parseYaml } from "./yaml-source.js";
@@ -15,6 +15,8 @@ export interface LoopReading {
   loop: Loop;
   warnings: string[];
 }
+
+const MISPLACED_FRONTMATTER = /^--- *\n(?:agent|commands|args|iterations|budget|verify):/im;
 
 let last: { text: string; reading: LoopReading } | undefined;
 
@@ -59,6 +61,11 @@ function parseLoop(text: string, file: string): LoopReading {
   const { yaml, body } = splitFrontmatter(text, file);
   const warnings: string[] = [];
   const frontmatter = readFrontmatter(Field.root(parseYaml(yaml, file), warnings));
+  const misplaced = yaml.text === "" ? MISPLACED_FRONTMATTER.exec(text.slice(0, 1000)) : null;
+  if (misplaced) {
+    const problem = "this looks like frontmatter, but is read as prompt text. Remove what stands above it.";
+    warnings.push(describeAt(file, lineAt(text, misplaced.index), problem));
+  }
   return { loop: { ...identify(file), ...frontmatter, body: readBody(body, file) }, warnings };
 }
 

@@ -102,6 +102,12 @@ test("the line of a key is found by name or position, or else that of the key ab
   expect(paths.map((path) => lineOfKey(file, ...path))).toEqual([2, 4, 7, 5, 1]);
 });
 
+test("frontmatter under a title is not taken for prompt text in silence", () => {
+  expect(readText("# Mend\n\n---\niterations: 2\n---\nWork.").warnings).toEqual([
+    expect.stringContaining("RALPH.md:3: this looks like frontmatter"),
+  ]);
+});
+
 test("a prompt file is all body", () => {
   const sandbox = createSandbox({ files: { "task.md": "---\niterations: 2\n---\nWork.\n" } });
   expect(loopFromPrompt(sandbox.path("task.md"))).toMatchObject({

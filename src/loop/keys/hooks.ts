@@ -35,6 +35,7 @@ const EVENT_TYPES: Record<EventType, true> = {
   gate_result: true,
   measurement: true,
   verify_result: true,
+  goal_checked: true,
   stories_listed: true,
   feedback_added: true,
   stop_requested: true,
