@@ -1,0 +1,98 @@
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { writeFile } from "atomically";
+import type { Git } from "./git.js";
+import type { Repository } from "./repository.js";
+
+const KEPT_INDEXES = 8;
+
+const OPERATIONS = {
+  MERGE_HEAD: "merge",
+  "rebase-merge": "rebase",
+  "rebase-apply": "rebase",
+  CHERRY_PICK_HEAD: "cherry-pick",
+  REVERT_HEAD: "revert",
+};
+
+/** Where the user's repository stood at one moment. Plain data, fit for the journal. */
+export interface Position {
+  /** Null for a detached HEAD. */
+  branch: string | null;
+  /** Null before the first commit. */
+  head: string | null;
+  /** A digest of all the stash's entries; null when there are none. */
+  stash: string | null;
+  /** A digest of the newest entry in HEAD's reflog, by which later entries are told from earlier ones. */
+  reflog: string | null;
+  /** The merge, rebase, cherry-pick or revert that is open. */
+  operation: string | null;
+  /** Names a private copy; only those of the latest few positions are kept. Null when there is no index yet. */
+  index: { digest: string; modifiedMs: number } | null;
+}
+
+export interface ReflogEntry {
+  commit: string;
+  /** Such as `commit: Add a parser` or `pull: Fast-forward`. */
+  action: string;
+  digest: string;
+}
+
+export async function capturePosition(repository: Repository, directory: string): Promise<Position> {
+  const { git, gitDirectory } = repository;
+  const [heads, stash, [newest], index] = await Promise.all([
+    git.ask(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--"]),
+    git.ask(["rev-list", "--walk-reflogs", "refs/stash", "--"]),
+    readReflog(git, 1),
+    copyIndex(join(gitDirectory, "index"), directory),
+  ]);
+  const [head = null, ref = ""] = heads?.split("\n") ?? [];
+  return {
+    branch: head === null ? await repository.branch() : (/^refs\/heads\/(.+)/.exec(ref)?.[1] ?? null),
+    head,
+    stash: stash ? digestOf(stash) : null,
+    reflog: newest?.digest ?? null,
+    operation: Object.entries(OPERATIONS).find(([file]) => existsSync(join(gitDirectory, file)))?.[1] ?? null,
+    index,
+  };
+}
+
+/** The copy of a position's index. For a position without one it names no file, which git reads as an empty index. */
+export function indexCopyPath(directory: string, { index }: Pick<Position, "index">): string {
+  return join(directory, "indexes", index?.digest ?? "none");
+}
+
+/** The latest moves of HEAD, newest first. */
+export async function readReflog(git: Git, count: number): Promise<ReflogEntry[]> {
+  const format = ["--no-show-signature", "--date=unix", "--format=%H %gd %gs"];
+  const log = await git.ask(["log", "--walk-reflogs", `--max-count=${count}`, ...format, "HEAD", "--"]);
+  return (log ? log.split("\n") : []).map((line) => {
+    const [commit = "", , ...words] = line.split(" ");
+    return { commit, action: words.join(" "), digest: digestOf(line) };
+  });
+}
+
+/** The file is copied whole, as nothing else keeps intent-to-add, skip-worktree and conflict stages. */
+async function copyIndex(file: string, directory: string): Promise<Position["index"]> {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats) return null;
+  const content = readFileSync(file);
+  const index = { digest: digestOf(content), modifiedMs: Math.floor(stats.mtimeMs) };
+  const copy = indexCopyPath(directory, { index });
+  if (existsSync(copy)) {
+    utimesSync(copy, new Date(), new Date());
+    return index;
+  }
+
+  const folder = join(directory, "indexes");
+  mkdirSync(folder, { recursive: true });
+  const older = readdirSync(folder).map((name) => join(folder, name));
+  older.sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
+  for (const stale of older.slice(KEPT_INDEXES - 1)) rmSync(stale);
+  await writeFile(copy, content, { fsync: false });
+  return index;
+}
+
+function digestOf(content: string | Buffer): string {
+  return createHash("sha1").update(content).digest("hex").slice(0, 16);
+}

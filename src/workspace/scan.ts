@@ -1,0 +1,118 @@
+import { createHash } from "node:crypto";
+import { closeSync, constants, openSync, readFileSync, readlinkSync, type Stats } from "node:fs";
+import { setImmediate } from "node:timers/promises";
+import { codeOf } from "../text/user-error.js";
+import { listFiles } from "./file-list.js";
+import { type Environment, projectGit } from "./git.js";
+import { blobId } from "./object-store.js";
+import { type Entry, MODES } from "./objects.js";
+import { fromRawPath, inspect, onDisk, parentOf, type RawPath } from "./paths.js";
+
+export const MAX_FILE_BYTES = 10 * 1024 * 1024;
+const FILES_BETWEEN_PAUSES = 2000;
+
+export interface ScannedFile extends Entry {
+  /** While this is unchanged, so is the content. Null when that cannot be relied on. */
+  stamp: string | null;
+}
+
+interface ScanOptions {
+  root: string;
+  environment: Environment;
+  previous: ReadonlyMap<RawPath, ScannedFile>;
+  /** Called with each content that differs from the previous scan's. */
+  onContent(content: Buffer): Promise<void>;
+}
+
+/** What is at each of the paths now. Only files that may have changed are read, and no symlink is followed. */
+export async function scanFiles(paths: Iterable<RawPath>, options: ScanOptions): Promise<Map<RawPath, ScannedFile>> {
+  const { root, previous, onContent } = options;
+  const files = new Map<RawPath, ScannedFile>();
+  const folders: RawPath[] = [];
+  const isRealFolder = memoizeFolders(root);
+  const now = Date.now();
+  let count = 0;
+
+  for (const path of paths) {
+    if (++count % FILES_BETWEEN_PAUSES === 0) await setImmediate();
+    let stats: Stats | undefined;
+    try {
+      stats = isRealFolder(parentOf(path)) ? inspect(onDisk(root, path)) : undefined;
+      if (stats?.isDirectory() && inspect(onDisk(root, `${path}/.git`))) folders.push(path);
+      if (!stats?.isFile() && !stats?.isSymbolicLink()) continue;
+
+      const known = previous.get(path);
+      const stamp = `${stats.ino} ${stats.mode} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+      if (known?.stamp === stamp) files.set(path, known);
+      else if (stats.size > MAX_FILE_BYTES) files.set(path, unstored(sizeAndTime(stats)));
+      else {
+        const content = readContent(onDisk(root, path), stats);
+        const id = blobId(content);
+        files.set(path, { mode: modeOf(stats), id, stamp: hasSettled(stats, now) ? stamp : null });
+        if (id !== known?.id) await onContent(content);
+      }
+    } catch (error) {
+      // Only a failed system call has a code. A file that cannot be read must not look deleted.
+      if (codeOf(error) === undefined) throw error;
+      if (codeOf(error) !== "ENOENT") files.set(path, unstored(sizeAndTime(stats)));
+    }
+  }
+
+  for (const folder of folders) {
+    // A folder of ours in which `git init` was run is still followed file by file.
+    if ([...files.keys()].some((path) => path.startsWith(`${folder}/`))) continue;
+    files.set(folder, unstored(await describeRepository(`${root}/${fromRawPath(folder)}`, options.environment)));
+  }
+  return files;
+}
+
+function memoizeFolders(root: string): (path: RawPath) => boolean {
+  const answers = new Map([["", true]]);
+  return function isRealFolder(path): boolean {
+    let answer = answers.get(path);
+    if (answer === undefined) {
+      answer = isRealFolder(parentOf(path)) && inspect(onDisk(root, path))?.isDirectory() === true;
+      answers.set(path, answer);
+    }
+    return answer;
+  };
+}
+
+function readContent(path: string | Buffer, stats: Stats): Buffer {
+  if (stats.isSymbolicLink()) return readlinkSync(path, "buffer");
+  // The file may have become a symlink or a pipe since it was looked at.
+  const descriptor = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  try {
+    return readFileSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function modeOf(stats: Stats): string {
+  if (stats.isSymbolicLink()) return MODES.symlink;
+  return stats.mode & 0o100 ? MODES.executable : MODES.file;
+}
+
+/** A second edit within one tick of the file system's clock would leave the same stamp. Some clocks tick every 2 s. */
+function hasSettled({ ctimeMs }: Stats, now: number): boolean {
+  return now - ctimeMs > (ctimeMs % 1000 === 0 ? 2100 : 100);
+}
+
+function sizeAndTime(stats: Stats | undefined): string {
+  return `${stats?.size} ${stats?.mtimeMs}`;
+}
+
+function unstored(description: string): ScannedFile {
+  return { mode: MODES.unstored, id: createHash("sha1").update(description).digest("hex"), stamp: null };
+}
+
+/** Work inside a submodule or nested repository is not stored, but it must not look like idling. */
+async function describeRepository(root: string, environment: Environment): Promise<string> {
+  try {
+    const paths = (await listFiles(projectGit(root, environment))).sort();
+    return paths.map((path) => `${path} ${sizeAndTime(inspect(onDisk(root, path)))}`).join("\0");
+  } catch {
+    return "unreadable";
+  }
+}
