@@ -79,7 +79,9 @@ function bindGit(cwd: string, variables: Environment, options: string[]): Git {
       if (!isDrained) child.kill();
     }
     const { exitCode, stderr, shortMessage } = await child;
-    if (exitCode !== 0) throw new GitError(`git ${args[0]} failed in ${cwd}: ${stderr || shortMessage}`, exitCode);
+    if (exitCode === 0) return;
+    const command = args.find((word) => /^[a-z][a-z-]*$/.test(word));
+    throw new GitError(`git ${command} failed in ${cwd}: ${stderr || shortMessage}`, exitCode);
   }
 
   async function bytes(args: readonly string[], input?: Buffer | string): Promise<Buffer> {

@@ -1,0 +1,171 @@
+import {
+  blockComment,
+  docstring,
+  heredoc,
+  lineComment,
+  nestedComment,
+  percentLiteral,
+  quoted,
+  raw,
+  regexLiteral,
+  token,
+} from "./rules.js";
+import type { Rule } from "./syntax.js";
+import { hasRunnableTypeScript } from "./typescript.js";
+
+export interface Language {
+  extensions: string;
+  /** Matches the first line of a script that has no extension. */
+  shebang?: RegExp;
+  /** Where two match at one place, the first wins. */
+  rules: Rule[];
+  /** Whether coverage could mention this code, given without comments and with its strings empty. Default: yes. */
+  canRun?: false | ((code: string) => boolean);
+  /** Tests that live inside a source file. */
+  inlineTests?: RegExp;
+}
+
+const slashes = lineComment(/\/\//);
+const block = blockComment(/\/\*/, "*/");
+const hash = lineComment(/#/);
+const markup = blockComment(/<!--/, "-->");
+const shebang = token(/^#!(?<![\s\S]#!).*/);
+const strings = quoted(/["']/);
+const longStrings = quoted(/["']/, { multiline: true });
+// Exactly one character, so that a Rust lifetime or a C++ digit separator opens nothing.
+const character = token(/'(?:[^\\'\n]|\\[^\n][^'\n]{0,8})'/);
+const cStrings = [quoted(/"/), character];
+const javascript = [slashes, block, strings, quoted(/`/, { multiline: true, interpolation: "${" }), regexLiteral];
+const jvm = [slashes, nestedComment, raw(/"""/), token(/`[^`\n]*`/), quoted(/"/, { interpolation: "${" }), character];
+
+const hashesOf = (mark: string) => mark.replace(/[^#]/g, "");
+const hasBody = (code: string) => /\)[^;(){}]{0,200}\{|=>|->|\bget;|\b(?:record|enum)\s+\w+\s*[({]/.test(code);
+
+const LANGUAGES: Language[] = [
+  { extensions: "js jsx mjs cjs", shebang: /\b(?:node|deno|bun)\b/, rules: [shebang, ...javascript] },
+  { extensions: "ts tsx mts cts", rules: [shebang, ...javascript], canRun: hasRunnableTypeScript },
+  { extensions: "vue svelte astro", rules: [markup, ...javascript] },
+  {
+    extensions: "py pyw",
+    shebang: /\bpython/,
+    rules: [shebang, hash, docstring, quoted(/"""|'''/, { multiline: true }), strings],
+  },
+  { extensions: "go", rules: [slashes, block, raw(/`/), ...cStrings], canRun: (code) => /\bfunc\b.*\{/.test(code) },
+  {
+    extensions: "rs",
+    rules: [
+      slashes,
+      nestedComment,
+      raw(/\b[bc]?r#*"/, (mark) => `"${hashesOf(mark)}`),
+      quoted(/"/, { multiline: true }),
+      character,
+    ],
+    canRun: (code) => /\bfn\s+\w[^;{]*(?:;[^;{\n]*\][^;{]*)*\{/.test(code),
+    inlineTests: /^#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub\S* )?mod \w+\s*\{(?:.*\}[ \t]*$|[\s\S]*?^\})/gm,
+  },
+  { extensions: "java", rules: [slashes, block, quoted(/"""/, { multiline: true }), ...cStrings], canRun: hasBody },
+  { extensions: "kt kts scala", rules: jvm },
+  {
+    extensions: "c h cc cpp cxx c++ hh hpp hxx m mm",
+    rules: [
+      { ...token(/\/\/(?:.*\\\n)*.*/), isComment: true },
+      block,
+      raw(/\b(?:u8|[uUL])?R"[^\s()\\]{0,16}\(/, (mark) => `)${mark.slice(mark.indexOf('"') + 1, -1)}"`),
+      ...cStrings,
+    ],
+    canRun: (code) => /\)[^;(){}]{0,200}\{/.test(code),
+  },
+  {
+    extensions: "cs",
+    rules: [slashes, block, raw(/"{3,}/), token(/@\$?"[^"]*(?:""[^"]*)*"/), ...cStrings],
+    canRun: hasBody,
+  },
+  {
+    extensions: "swift",
+    rules: [
+      slashes,
+      nestedComment,
+      raw(/#+"(?:"")?/, (mark) => [...mark].reverse().join("")),
+      quoted(/"""/, { multiline: true, interpolation: "\\(" }),
+      quoted(/"/, { interpolation: "\\(" }),
+    ],
+  },
+  {
+    extensions: "dart",
+    rules: [
+      slashes,
+      nestedComment,
+      raw(/\br(?:"""|'''|["'])/, (mark) => mark.slice(1)),
+      quoted(/"""|'''/, { multiline: true, interpolation: "${" }),
+      quoted(/["']/, { interpolation: "${" }),
+    ],
+  },
+  {
+    extensions: "rb rake",
+    shebang: /\bruby/,
+    rules: [
+      shebang,
+      hash,
+      { ...token(/^=begin\b[\s\S]*?^=end.*|^__END__$[\s\S]*/), isComment: true },
+      heredoc(/<<[~-]?["'`]?[A-Za-z_]\w*["'`]?/),
+      percentLiteral,
+      token(/\$["'`]|\?["'#](?<!\w..)/),
+      quoted(/["`]/, { multiline: true, interpolation: "#{" }),
+      longStrings,
+      regexLiteral,
+    ],
+  },
+  {
+    extensions: "php",
+    shebang: /\bphp/,
+    rules: [
+      // What stands before the first tag and between tags is output, in which quotes mean nothing.
+      raw(/\?>|(?<![\s\S])(?!<\?)[\s\S]/, () => "<?"),
+      { ...token(/(?:\/\/|#(?!\[)).*?(?=\?>|$)/), isComment: true },
+      block,
+      heredoc(/<<<[ \t]*["']?\w+["']?/, "\\b"),
+      longStrings,
+    ],
+  },
+  {
+    extensions: "sh bash zsh ksh",
+    shebang: /\b(?:ba|z|k|da)?sh\b/,
+    rules: [
+      shebang,
+      lineComment(/#(?<![^\s;]#)/),
+      token(/\\[\s\S]|<<</),
+      heredoc(/<<-?[ \t]*["'\\]?[A-Za-z_]\w*["']?/),
+      quoted(/\$'/, { multiline: true }),
+      raw(/'/),
+      quoted(/"/, { multiline: true, interpolation: "$(" }),
+    ],
+  },
+  {
+    extensions: "lua",
+    rules: [
+      { ...raw(/--\[=*\[/, (mark) => mark.slice(2).replaceAll("[", "]")), isComment: true },
+      lineComment(/--/),
+      raw(/\[=*\[/, (mark) => mark.replaceAll("[", "]")),
+      strings,
+    ],
+  },
+  {
+    extensions: "sql",
+    // A body between `$$` is nearly always more SQL, so it is read as code.
+    rules: [lineComment(/--/), block, quoted(/\b[eE]'/, { multiline: true }), raw(/["'`]/)],
+    canRun: false,
+  },
+  { extensions: "css", rules: [block, strings, token(/url\([^"')\n]*\)/)], canRun: false },
+  { extensions: "scss less sass", rules: [slashes, block, strings, token(/url\([^"')\n]*\)/)], canRun: false },
+  { extensions: "html htm", rules: [markup, token(/=[ \t]*(?:"[^"\n]*"|'[^'\n]*')/)], canRun: false },
+];
+
+export function languageOfPath(path: string): Language | undefined {
+  const extension = /\.([\w+]+)$/.exec(path)?.[1]?.toLowerCase();
+  return LANGUAGES.find(({ extensions }) => ` ${extensions} `.includes(` ${extension} `));
+}
+
+export function languageOfScript(text: string): Language | undefined {
+  const line = /^#!.*/.exec(text)?.[0];
+  return line === undefined ? undefined : LANGUAGES.find(({ shebang }) => shebang?.test(line));
+}

@@ -1,0 +1,151 @@
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, statSync, utimesSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, relative, resolve } from "node:path";
+import { quoteWords } from "../text/quote.js";
+import { UserError } from "../text/user-error.js";
+import { matchExcluded } from "./file-list.js";
+import { type Environment, type Git, projectGit } from "./git.js";
+import { toRecords } from "./paths.js";
+import type { Repository } from "./repository.js";
+
+/** What every worktree of a race starts from. Plain data. */
+export interface StartingState {
+  commit: string;
+  /** True when `commit` was made to hold the user's uncommitted work; otherwise it is their HEAD. */
+  hasUncommittedWork: boolean;
+}
+
+/** Plain data, fit for the journal. */
+export interface Worktree {
+  path: string;
+  /** The folder in it that stands for the user's project: where the loop runs. */
+  project: string;
+  branch: string;
+  /** The root of the user's own checkout. */
+  origin: string;
+  start: StartingState;
+}
+
+let lastCreation: Promise<unknown> = Promise.resolve();
+
+/** Leaves the user's index, files and refs alone. Absolute paths in `excluded` (RALPH_HOME, logs) are left out. */
+export async function captureStartingState(
+  repository: Repository,
+  { excluded = [] }: { excluded?: readonly string[] } = {},
+): Promise<StartingState> {
+  const { git } = repository;
+  const head = await findCommit(git, "HEAD");
+  const tree = await writeWorkTree(git, matchExcluded(repository, excluded));
+  if (head !== null && tree === (await treeOf(git, head))) return { commit: head, hasUncommittedWork: false };
+  const message = "Uncommitted work at the start of the run";
+  return { commit: await commitTree(git, tree, head === null ? [] : [head], message), hasUncommittedWork: true };
+}
+
+/** The branch must be new. Calls may overlap. */
+export async function createWorktree(
+  { git, root, project }: Repository,
+  start: StartingState,
+  place: { path: string; branch: string },
+): Promise<Worktree> {
+  const path = resolve(place.path);
+  // Git fails when it comes across another worktree that is half made.
+  const creation = lastCreation.then(() =>
+    git.text(["worktree", "add", "--quiet", "-b", place.branch, "--", path, start.commit]),
+  );
+  lastCreation = creation.catch(() => {});
+  await creation;
+  const folder = join(path, relative(root, project));
+  mkdirSync(folder, { recursive: true });
+  return { path, project: folder, branch: place.branch, origin: root, start };
+}
+
+/** Puts all that the worktree holds on its branch, even if the agent left that branch. False if it has no new work. */
+export async function commitResults(worktree: Worktree, message: string, environment: Environment): Promise<boolean> {
+  const git = projectGit(worktree.path, environment);
+  const ref = `refs/heads/${worktree.branch}`;
+  const [head, tip] = await Promise.all([findCommit(git, "HEAD"), findCommit(git, ref)]);
+  const tips = [tip, head].filter((commit) => commit !== null);
+  const parents = tips.length === 0 ? [] : (await git.text(["merge-base", "--independent", ...tips])).split("\n");
+  const tree = await writeWorkTree(git);
+  const [parent] = parents;
+  const isCommitted = parent !== undefined && parents.length === 1 && tree === (await treeOf(git, parent));
+  const commit = isCommitted ? parent : await commitTree(git, tree, parents, message);
+  await git.text(["update-ref", "-m", message, ref, commit, tip ?? ""]);
+  await git.text(["symbolic-ref", "HEAD", ref]);
+  // An index that a killed agent left locked stays out of date, and the commit stands.
+  await git.ask(["read-tree", "--reset", "HEAD"]);
+  return tree !== (await treeOf(git, worktree.start.commit));
+}
+
+/** The command line that brings a worktree's work into the user's checkout, from any directory. */
+export function takeCommand({ origin, branch, start }: Worktree): string {
+  const git = (...args: string[]) => quoteWords(["git", "-C", origin, ...args]);
+  // A merge would be refused, or would commit the user's unfinished work, so only the run's own changes are applied.
+  if (!start.hasUncommittedWork) return git("merge", branch);
+  const range = [start.commit.slice(0, 12), branch];
+  return `${git("diff-tree", "-p", "--binary", ...range, "--")} | ${git("apply", "--whitespace=nowarn")}`;
+}
+
+/** Whether removing the worktree would lose work. True, too, when git cannot tell. */
+export async function hasUncommittedWork(path: string, environment: Environment): Promise<boolean> {
+  if (!existsSync(path)) return false;
+  if (!existsSync(join(path, ".git"))) return true;
+  const git = projectGit(path, environment);
+  const answers = await Promise.all([
+    git.ask(["status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none"]),
+    git.ask(["rev-list", "--max-count=1", "HEAD", "--not", "--branches", "--tags", "--remotes", "--"]),
+  ]);
+  return answers.some((answer) => answer !== "");
+}
+
+/** Removes the folder, its ignored files and git's note of it. The branch stays. */
+export async function removeWorktree(path: string, environment: Environment): Promise<void> {
+  if (!existsSync(path)) return;
+  if (await hasUncommittedWork(path, environment)) {
+    throw new UserError(`The worktree ${path} has uncommitted work. Commit or discard it first.`);
+  }
+  await projectGit(path, environment).text(["worktree", "remove", "--", resolve(path)]);
+}
+
+/** The tree that `git add -A` would stage, made in a copy of the index. */
+async function writeWorkTree(git: Git, isExcluded: (path: string) => boolean = () => false): Promise<string> {
+  const index = await git.text(["rev-parse", "--path-format=absolute", "--git-path", "index"]);
+  const folder = mkdtempSync(join(tmpdir(), "ralph-index-"));
+  const copy = join(folder, "index");
+  try {
+    if (existsSync(index)) {
+      const { atime, mtimeMs } = statSync(index);
+      copyFileSync(index, copy);
+      // Git trusts entries that are older than the index, so a newer time could hide an edit from it.
+      utimesSync(copy, atime, new Date(Math.floor(mtimeMs)));
+    }
+    const scratch = git.withVariables({ GIT_INDEX_FILE: copy });
+    const lenient = ["-c", "core.safecrlf=false"];
+    await scratch.text([...lenient, "add", "--update"]);
+    const untracked = await scratch.records(["ls-files", "-z", "--others", "--exclude-standard"]);
+    // A path that ends in a slash is a nested repository, of which a commit could hold only a pointer.
+    const added = untracked.filter((path) => !path.endsWith("/") && !isExcluded(path));
+    await scratch.text(
+      [...lenient, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"],
+      toRecords(added),
+    );
+    return await scratch.text(["write-tree"]);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+async function commitTree(git: Git, tree: string, parents: string[], message: string): Promise<string> {
+  const hasIdentity = (await git.ask(["-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT"])) !== null;
+  const identity = hasIdentity ? [] : ["-c", "user.name=ralph", "-c", "user.email=ralph@localhost"];
+  const lineage = parents.flatMap((parent) => ["-p", parent]);
+  return git.text([...identity, "commit-tree", "--no-gpg-sign", ...lineage, tree], `${message}\n`);
+}
+
+function findCommit(git: Git, name: string): Promise<string | null> {
+  return git.ask(["rev-parse", "--quiet", "--verify", `${name}^{commit}`]);
+}
+
+function treeOf(git: Git, commit: string): Promise<string> {
+  return git.text(["rev-parse", `${commit}^{tree}`]);
+}
