@@ -13,7 +13,8 @@ export interface YamlSource {
   lineOf(path: KeyPath): number;
 }
 
-const MAX_KILOBYTES = 256;
+/** The time to parse grows with the square of the number of keys. */
+const MAX_KILOBYTES = 64;
 const QUOTE_IT = "Put the whole value in quotes.";
 
 /** Parses YAML without running or constructing anything. A fault is a `LoopError` at its line of the file. */
@@ -59,6 +60,8 @@ function explain({ code, message, pos: [offset] }: YAMLError, text: string): str
   if (code === "TAB_AS_INDENT" || /^ *\t/.test(line)) return "a tab is used to indent. Use spaces.";
   if (code === "DUPLICATE_KEY") return `duplicate key in "${line.trim().slice(0, 60)}". Keep one of the two.`;
   if (/(?::|^\s*-)\s+\{\{/.test(line)) return `a value starts with {{. ${QUOTE_IT}`;
+  if (line.includes("\u00A0")) return "the line has a no-break space, as text from a web page does. Type a space.";
+  if (code === "UNEXPECTED_TOKEN" && line.includes("{{")) return `a value inside { } or [ ] holds {{. ${QUOTE_IT}`;
   if (code === "BLOCK_AS_IMPLICIT_KEY") {
     return /: .*:(?: |$)/.test(line)
       ? `a value holds ": " outside quotes. ${QUOTE_IT}`

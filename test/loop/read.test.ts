@@ -49,6 +49,8 @@ describe("a broken file", () => {
     ["protect:\n  - *.snap", "3: invalid YAML: a value starts with *"],
     ["agent: cat\nagent: tee", '3: invalid YAML: duplicate key in "agent: tee".'],
     [`a: &a [x]\n${bomb.join("\n")}`, "3: invalid YAML: its aliases cannot be expanded"],
+    ["verify: { run: test {{ args.x }} }", "2: invalid YAML: a value inside { } or [ ] holds {{."],
+    ["iterations:\u00A05\nagent: cat", "2: invalid YAML: the line has a no-break space"],
     ["just words", "1: frontmatter: expected keys with values"],
   ])("names the line and the fix for %j", (yaml, fault) => {
     expect(faultOf(() => readYaml(yaml)).slice(0, fault.length)).toBe(fault);
@@ -64,6 +66,11 @@ describe("a broken file", () => {
     ["endless nesting", "{{#if args.x}}".repeat(101), "1: the body is over the limit"],
     ["Latin-1", Buffer.from("Work.\nCafé", "latin1"), "2: expected UTF-8"],
     ["UTF-16 without a BOM", Buffer.from("Work.", "utf16le"), "1: expected text"],
+    [
+      "huge frontmatter",
+      `---\na: ${"x".repeat(65_536)}\n---\nWork.`,
+      "1: invalid YAML: it is over the limit of 64 KB.",
+    ],
     ["more than 5 MB", "x".repeat(5 * 2 ** 20 + 1), "1: the file is over the limit of 5 MB."],
   ])("is refused for %s", (_, contents, fault) => {
     expect(faultOf(() => readText(contents)).slice(0, fault.length)).toBe(fault);
