@@ -1,10 +1,10 @@
 import type { GateSettings } from "../loop/loop.js";
 import { outputOf } from "../process/capture.js";
 import { messageOf } from "../text/user-error.js";
-import type { SourceTree } from "../workspace/source-tree.js";
 import type { CheckOptions, CheckResult } from "./check-runner.js";
 import { type Findings, type GateTools, isInconclusive, type Occasion } from "./findings.js";
-import type { Evidence } from "./reports/evidence.js";
+import type { Evidence, Setting } from "./reports/evidence.js";
+import { prepareReportsDirectory } from "./reports-directory.js";
 
 /** As a gate's `report`, it asks ralph to collect Node's own coverage. */
 const V8_REPORT = "v8";
@@ -15,7 +15,9 @@ export async function runConfiguredGate(gate: GateSettings, tools: GateTools, oc
   let evidence: Evidence | null = null;
   let output = "";
   try {
-    if (tree !== null) evidence = await prepareEvidence(gate, tools, tree);
+    const program = tools.resolve(gate.serve ?? gate.run ?? "");
+    if (gate.report !== null) prepareReportsDirectory(gate.report, program.cwd);
+    if (tree !== null) evidence = await prepareEvidence(gate, { ...tools, tree, program });
     const { ending, hasFinished } = await exercise(gate, tools, occasion, evidence);
     output = ending.output;
     if (evidence === null) return { ...ending, lines: null };
@@ -32,10 +34,8 @@ function judgesLines({ name, report }: GateSettings): boolean {
   return report !== null || name === "G1" || name === "G3";
 }
 
-async function prepareEvidence(gate: GateSettings, tools: GateTools, tree: SourceTree): Promise<Evidence | null> {
+async function prepareEvidence(gate: GateSettings, setting: Setting): Promise<Evidence | null> {
   if (!judgesLines(gate)) return null;
-  const program = tools.resolve(gate.serve ?? gate.run ?? "");
-  const setting = { ...tools, tree, program };
   if (gate.report !== null && gate.report !== V8_REPORT) {
     return (await import("./reports/report-file.js")).awaitReport(gate.report, gate.name, setting);
   }

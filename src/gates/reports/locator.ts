@@ -31,8 +31,9 @@ export class Locator {
     const path = toPath(reported);
     if (isAbsolute(path)) return this.#placeOf(path);
 
-    const rooted = roots.flatMap((root) => this.#placeOf(resolve(this.#bases[0] ?? "", toPath(root), path)) ?? []);
-    if (rooted.length > 0) return new Set(rooted.map((place) => place.path)).size === 1 ? (rooted[0] ?? null) : null;
+    const rooted = roots.map((root) => realPathOf(resolve(this.#bases[0] ?? "", toPath(root), path)));
+    const [inRoot, inAnotherRoot] = new Set(rooted.filter(existsSync));
+    if (inRoot !== undefined) return inAnotherRoot === undefined ? this.#placeOf(inRoot) : null;
 
     for (const base of this.#bases) {
       const place = this.#placeOf(join(base, path));

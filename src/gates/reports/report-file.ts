@@ -1,6 +1,6 @@
-import { type BigIntStats, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
+import { type BigIntStats, existsSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { detectEncoding } from "../../text/decode.js";
 import { messageOf } from "../../text/user-error.js";
@@ -8,9 +8,6 @@ import type { LineVerdicts } from "../findings.js";
 import { type Evidence, MAX_REPORT_BYTES, type Setting } from "./evidence.js";
 import { readReport } from "./formats.js";
 import { ancestorsOf, isInside, Locator, realPathOf } from "./locator.js";
-
-/** Made on demand, and hidden from git by a .gitignore of its own. */
-const REPORTS_DIRECTORY = ".ralph-reports";
 
 /** How far apart two writes must be for a file system to give them different times. */
 const CLOCK_STEP_MS = { fine: 20, wholeSeconds: 2000 };
@@ -28,7 +25,6 @@ export async function awaitReport(report: string, gateName: string, setting: Set
     }
   };
   validatePlace();
-  prepareReportsDirectory(join(program.cwd, REPORTS_DIRECTORY), path);
   let stale = inspect(path);
   if (stale !== undefined) await letClockStep(stale);
 
@@ -63,12 +59,6 @@ export async function awaitReport(report: string, gateName: string, setting: Set
     // A command that failed is the cause worth naming, rather than the report that it never got to write.
     read: (commandFailed) => (commandFailed ? readFresh(true).catch(() => "all failed" as const) : readFresh(false)),
   };
-}
-
-function prepareReportsDirectory(directory: string, report: string): void {
-  if (!isInside(directory, report)) return;
-  mkdirSync(directory, { recursive: true });
-  if (!existsSync(join(directory, ".gitignore"))) writeFileSync(join(directory, ".gitignore"), "*\n");
 }
 
 function inspect(path: string): BigIntStats | undefined {

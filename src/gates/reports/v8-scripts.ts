@@ -83,7 +83,10 @@ export class V8Scripts {
     eachMapping(new AnyMap(data ?? "", url), ({ source, originalLine, generatedLine, generatedColumn }) => {
       if (source === null) return;
       if (!files.has(source)) files.set(source, this.locator.locate(source) && coverage.open(source));
-      files.get(source)?.mark(originalLine, ran[(lineStarts[generatedLine - 1] ?? Number.NaN) + generatedColumn] === 1);
+      // tsc also maps the place just past a line's last token, which belongs to the block around it.
+      const isAtEnd = generatedColumn > 0 && generatedColumn >= (lineLengths[generatedLine - 1] ?? 0) - 1;
+      const offset = (lineStarts[generatedLine - 1] ?? ran.length) + generatedColumn - (isAtEnd ? 1 : 0);
+      files.get(source)?.mark(originalLine, ran[offset] === 1);
     });
     return [...files.values()].filter((file) => file !== null).length;
   }

@@ -1,0 +1,6 @@
+public class Main {
+  public static void main(String[] args) {
+    Integer boxed = new Integer(1);
+    int count = "many";
+  }
+}

@@ -1,0 +1,7 @@
+package cart
+
+func Total() int {
+	return "free"
+}
+
+func Total() {}
