@@ -44,6 +44,9 @@ export interface Invocation {
   args: string[] | null;
   model: string | null;
   cwd: string;
+  environment: NodeJS.ProcessEnv;
+  /** In milliseconds since the epoch. */
+  startedAt: number;
 }
 
 export interface TextReader {

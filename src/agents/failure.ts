@@ -26,7 +26,7 @@ const REFUSAL_LINES = [
   /^(?:Error: )?Authentication failed with provider/,
 ];
 const BAD_START =
-  /unknown (?:option|arguments?)|unexpected argument|unrecognized arguments|no such option|invalid values?\b|argument .* is invalid|cannot be used with|requires --|trusted directory|--skip-trust`|auth method|no api key|no authentication information|model .*not (?:found|available)/i;
+  /unknown (?:option|arguments?)|unexpected argument|unrecognized arguments|no such option|invalid values?\b|argument .* is invalid|cannot be used with|requires --verbose|trusted directory|--skip-trust`|auth method|no api key|no authentication information|model .*not (?:found|available)/i;
 
 export function verdictOf(outcome: AgentOutcome, message: string | null = null): Verdict {
   const shown = message === null ? null : stripControlCodes(message.slice(0, MAX_MESSAGE_LENGTH)).trim();
@@ -59,5 +59,9 @@ export function findRefusal(lines: string[]): Verdict | null {
 /** Finds a complaint about flags, settings or login in the stderr of a CLI that never began its turn. */
 export function findBadStart(lines: string[]): Verdict | null {
   const complaint = lines.find((line) => BAD_START.test(line.slice(0, MAX_MESSAGE_LENGTH)));
-  return complaint === undefined ? null : verdictOf("fatal", complaint);
+  if (complaint !== undefined) return verdictOf("fatal", complaint);
+  // OpenCode answers a flag that it does not know with nothing but its help.
+  return lines.includes("Options:")
+    ? verdictOf("fatal", "It printed its help and did nothing. Check its flags.")
+    : null;
 }

@@ -1,8 +1,8 @@
 import type { ModelUsage, TokenCounts, Usage } from "../meter/payloads.js";
 import type { PriceList } from "./price-list.js";
+import { inputSize, sumOf } from "./tokens.js";
 
 export const NO_USAGE: Usage = { models: [], estimated: false, partial: false };
-export const NO_TOKENS: TokenCounts = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 
 /** Price tiers start at whole thousands, so requests within one such step can be summed and priced later. */
 const SIZE_STEP = 1000;
@@ -81,15 +81,6 @@ export class Ledger {
   }
 }
 
-export function inputSize({ input, cacheRead, cacheWrite }: TokenCounts): number {
-  return input + cacheRead + cacheWrite;
-}
-
-/** Makes the counts disjoint, for an agent whose `input` includes what was read from and written to the cache. */
-export function separateCache(tokens: TokenCounts): TokenCounts {
-  return { ...tokens, input: Math.max(tokens.input - tokens.cacheRead - tokens.cacheWrite, 0) };
-}
-
 function hasTokens({ tokens }: Spend): boolean {
   return inputSize(tokens) + tokens.output > 0;
 }
@@ -101,9 +92,6 @@ function toEntry({ model, tokens, costUsd, requestSize = 0 }: Spend): Entry {
 }
 
 function addTo(sum: ModelUsage, more: ModelUsage): void {
-  sum.input += more.input;
-  sum.output += more.output;
-  sum.cacheRead += more.cacheRead;
-  sum.cacheWrite += more.cacheWrite;
+  Object.assign(sum, sumOf(sum, more));
   if (sum.costUsd !== null) sum.costUsd += more.costUsd ?? 0;
 }

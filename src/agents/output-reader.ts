@@ -25,6 +25,7 @@ export class OutputReader {
   });
   readonly #textReader: TextReader | undefined;
   readonly #stderr = new BoundedOutput(MAX_STDERR_BYTES);
+  readonly #startedAt = Date.now();
   #stream: StreamReader | null = null;
   #textTail = "";
 
@@ -110,6 +111,8 @@ export class OutputReader {
       args: format === adapter?.stream ? program.args : null,
       model,
       cwd: program.cwd,
+      environment: { ...process.env, ...program.env },
+      startedAt: this.#startedAt,
     });
   }
 

@@ -52,8 +52,8 @@ function nextMoment(parts: Record<string, string | undefined>, now: number): Dat
     // The offset is taken twice, since it may change between the first guess and the moment itself.
     return wallClock - zoneOffset(wallClock - zoneOffset(wallClock, zone), zone);
   });
-  const earliest = now - (month === undefined ? JUST_PASSED_MS : 30 * DAY);
-  return validDate(candidates.find((candidate) => candidate >= earliest) ?? Number.NaN);
+  const earliest = now - (month === undefined ? JUST_PASSED_MS : DAY);
+  return validDate(candidates.find((candidate) => year !== undefined || candidate >= earliest) ?? Number.NaN);
 }
 
 function zoneOffset(moment: number, timeZone: string | undefined): number {

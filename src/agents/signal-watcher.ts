@@ -1,3 +1,5 @@
+import { stripControlCodes } from "../text/control-codes.js";
+
 const OPENING_TAG = "<promise>";
 const CLOSING_TAG = "</promise>";
 /** A fence may be indented, or follow the mark of a list item or a quotation. */
@@ -46,8 +48,11 @@ export class SignalWatcher {
     if (this.#fence !== null) {
       if (fence?.startsWith(this.#fence) && info === "") this.#fence = null;
     } else if (fence !== undefined) this.#fence = fence;
-    else if (this.#endsWithSignal(line) && !signals.some((written) => isEchoOfSignal(said, written))) {
-      this.isGiven = true;
+    else if (this.#endsWithSignal(line)) {
+      const echoed = signals.find((written) => isEchoOfSignal(said, written));
+      this.isGiven ||= echoed === undefined;
+      // Nothing marks an echo of the prompt's first line, so only its first appearance is taken for one.
+      if (echoed?.previous === "" && isBareTag(echoed)) signals.shift();
     }
     // A fence that an echoed prompt leaves open must not hide what the agent says next.
     if (last !== undefined && repeats(said, last)) this.#fence = null;
@@ -60,7 +65,7 @@ export class SignalWatcher {
 
   #readPrompt() {
     if (this.#promptLines === undefined) {
-      const lines = this.prompt
+      const lines = stripControlCodes(this.prompt)
         .split("\n")
         .map((line) => line.trim())
         .filter((line) => line !== "")
@@ -73,11 +78,14 @@ export class SignalWatcher {
 
 /** A prompt may hold the bare tag just as the agent is to say it. Then only the line above tells the two apart. */
 function isEchoOfSignal(said: LineInContext, written: LineInContext): boolean {
-  return written.line.lastIndexOf(OPENING_TAG) === 0 ? repeats(said, written) : said.line.endsWith(written.line);
+  return isBareTag(written) ? repeats(said, written) : said.line.endsWith(written.line);
+}
+
+function isBareTag({ line }: LineInContext): boolean {
+  return line.lastIndexOf(OPENING_TAG) === 0;
 }
 
 /** Only the ends of lines are compared, because an echo often has a prefix such as `> `. */
 function repeats(said: LineInContext, written: LineInContext): boolean {
-  const followsSameLine = written.previous === "" ? said.previous === "" : said.previous.endsWith(written.previous);
-  return followsSameLine && said.line.endsWith(written.line);
+  return said.previous.endsWith(written.previous) && said.line.endsWith(written.line);
 }

@@ -2,7 +2,7 @@ import { parseCount } from "../../text/count.js";
 import type { Adapter, TextReader } from "../adapter.js";
 import { classifyError } from "../failure.js";
 import { hasFlag, withFlag } from "../flags.js";
-import { inputSize, separateCache } from "../ledger.js";
+import { inputSize, separateCache } from "../tokens.js";
 import type { Transcript } from "../transcript.js";
 
 const MESSAGE_FLAGS = ["--message", "--msg", "-m", "--message-file", "-f"];

@@ -3,17 +3,16 @@ import type { Adapter, StreamReader } from "../adapter.js";
 import { classifyError, usageLimit, type Verdict, verdictOf } from "../failure.js";
 import { amountOf, countOf, type Fields, fieldsOf, listOf, textOf } from "../fields.js";
 import { withFlag, withValue } from "../flags.js";
-import { inputSize, NO_TOKENS, type Spend } from "../ledger.js";
+import type { Spend } from "../ledger.js";
 import { validDate } from "../reset-time.js";
+import { growthOf, inputSize, NO_TOKENS, sumOf } from "../tokens.js";
 import type { Transcript } from "../transcript.js";
-
-// Unlike --dangerously-skip-permissions, these also work for root.
-const APPROVAL = "--permission-mode acceptEdits --allowedTools Bash";
 
 export const claude: Adapter = {
   name: "claude",
   aliases: ["claude-code"],
-  preset: `claude -p ${APPROVAL}`,
+  // Unlike --dangerously-skip-permissions, this also works for root.
+  preset: "claude -p --permission-mode acceptEdits --allowedTools Bash",
   modelFlags: ["--model"],
   spellModel: (model) => model.replace(/^anthropic\//, ""),
   completeArguments(args) {
@@ -42,7 +41,8 @@ class ClaudeReader implements StreamReader {
   /** The latest request of the top-level agent (null) and of each sub-agent. */
   readonly #requests = new Map<unknown, Request>();
   #model: string | null = null;
-  #rejectedUntil: Date | null | undefined;
+  /** The subscription's limit, while it is turning requests away. */
+  #limit: { resetsAt: Date | null } | null = null;
   #errorKind = "";
   #hasBackgroundAgents = false;
   #hasSpoken = false;
@@ -76,12 +76,12 @@ class ClaudeReader implements StreamReader {
   #readLimit(limit: Fields): void {
     this.transcript.bill("subscription");
     const resetsAt = validDate((amountOf(limit.resetsAt) ?? Number.NaN) * 1000);
-    this.#rejectedUntil = limit.status === "rejected" && limit.isUsingOverage !== true ? resetsAt : undefined;
+    this.#limit = limit.status === "rejected" && limit.isUsingOverage !== true ? { resetsAt } : null;
   }
 
   #readPartial(event: Fields, agent: unknown): void {
-    if (event.type === "message_start")
-      this.#count(this.#requestFor(fieldsOf(event.message), agent), fieldsOf(event.message).usage);
+    const message = fieldsOf(event.message);
+    if (event.type === "message_start") this.#count(this.#requestFor(message, agent), message.usage);
     else if (event.type === "message_delta") this.#count(this.#requests.get(agent), event.usage);
   }
 
@@ -113,22 +113,9 @@ class ClaudeReader implements StreamReader {
   /** A request's usage is repeated with each of its blocks, so only what has grown is added. */
   #count(request: Request | undefined, usage: unknown): void {
     if (request === undefined) return;
-    const before = request.tokens;
-    const given = tokensOf(fieldsOf(usage));
-    const now = {
-      input: Math.max(given.input, before.input),
-      output: Math.max(given.output, before.output),
-      cacheRead: Math.max(given.cacheRead, before.cacheRead),
-      cacheWrite: Math.max(given.cacheWrite, before.cacheWrite),
-    };
-    const tokens = {
-      input: now.input - before.input,
-      output: now.output - before.output,
-      cacheRead: now.cacheRead - before.cacheRead,
-      cacheWrite: now.cacheWrite - before.cacheWrite,
-    };
-    request.tokens = now;
-    this.transcript.ledger.add({ model: request.model, tokens, requestSize: inputSize(now) });
+    const tokens = growthOf(request.tokens, tokensOf(fieldsOf(usage)));
+    request.tokens = sumOf(request.tokens, tokens);
+    this.transcript.ledger.add({ model: request.model, tokens, requestSize: inputSize(request.tokens) });
   }
 
   #readResult(result: Fields): void {
@@ -156,8 +143,8 @@ class ClaudeReader implements StreamReader {
     const message = textOf(result.result) || errors || textOf(result.subtype);
     const status = amountOf(result.api_error_status);
 
-    const isLimited = this.#rejectedUntil !== undefined && (status ?? 429) === 429;
-    if (isLimited || result.api_error === "usage_limit_reached") return usageLimit(message, this.#rejectedUntil);
+    const isLimited = this.#limit !== null && (status ?? 429) === 429;
+    if (isLimited || result.api_error === "usage_limit_reached") return usageLimit(message, this.#limit?.resetsAt);
     if (["authentication_failed", "billing_error"].includes(this.#errorKind)) return verdictOf("fatal", message);
     return classifyError(message, status ?? (this.#errorKind === "server_error" ? 500 : null));
   }

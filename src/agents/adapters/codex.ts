@@ -1,12 +1,15 @@
+import type { TokenCounts } from "../../meter/payloads.js";
 import type { Adapter, Invocation, StreamReader } from "../adapter.js";
 import { classifyError, verdictOf } from "../failure.js";
 import { countOf, type Fields, fieldsOf, listOf, textOf } from "../fields.js";
 import { hasFlag, withFlag, withSubcommand } from "../flags.js";
-import { separateCache } from "../ledger.js";
+import { growthOf, inputSize, NO_TOKENS, separateCache, sumOf } from "../tokens.js";
 import type { Transcript } from "../transcript.js";
+import { CodexSession } from "./codex-sessions.js";
 
 const APPROVAL = "--sandbox workspace-write";
 const APPROVAL_FLAGS = ["--sandbox", "-s", "--dangerously-bypass-approvals-and-sandbox", "--yolo", "--full-auto"];
+const CATCH_UP_INTERVAL_MS = 500;
 
 export const codex: Adapter = {
   name: "codex",
@@ -21,32 +24,64 @@ export const codex: Adapter = {
 };
 
 class CodexReader implements StreamReader {
+  readonly #sessions = new Map<string, CodexSession>();
+  /** The top-level agent's tokens, by its stream and by its session file. */
+  #streamed = NO_TOKENS;
+  #recorded = NO_TOKENS;
+  #model: string | null;
+  #caughtUpAt = Number.NEGATIVE_INFINITY;
   #hasChangedFiles = false;
 
   constructor(
     private readonly transcript: Transcript,
     private readonly invocation: Invocation,
-  ) {}
+  ) {
+    this.#model = invocation.model;
+  }
 
   read(event: Fields): void {
     const { transcript } = this;
-    if (event.type === "turn.started") transcript.resume();
+    if (event.type === "thread.started") this.#follow(textOf(event.thread_id), { isTopLevel: true });
+    else if (event.type === "turn.started") transcript.resume();
     else if (event.type === "item.started") this.#startItem(fieldsOf(event.item));
     else if (event.type === "item.completed") this.#completeItem(fieldsOf(event.item));
     // These are retries. An error that ends the turn comes again as `turn.failed`.
     else if (event.type === "error") transcript.remark(textOf(event.message));
     else if (event.type === "turn.failed") transcript.settle(classifyError(textOf(fieldsOf(event.error).message)));
     else if (event.type === "turn.completed") this.#completeTurn(fieldsOf(event.usage));
+
+    if ("item" in event && performance.now() - this.#caughtUpAt >= CATCH_UP_INTERVAL_MS) this.#catchUp();
+  }
+
+  finish(): void {
+    const { ledger, verdict } = this.transcript;
+    this.#catchUp();
+    ledger.add({ model: this.#model, tokens: growthOf(this.#recorded, this.#streamed) });
+    // A turn that fails has no totals to check the session file against.
+    if (verdict?.outcome !== "succeeded" && !ledger.isEmpty) ledger.isLowerBound = true;
+  }
+
+  #follow(threadId: string, { isTopLevel }: { isTopLevel: boolean }): void {
+    if (this.#sessions.has(threadId)) return;
+    const session = new CodexSession(threadId, this.invocation, (model, usage) => {
+      const tokens = tokensOf(usage);
+      this.transcript.ledger.add({ model: model ?? this.#model, tokens, requestSize: inputSize(tokens) });
+      if (!isTopLevel) return;
+      this.#model = model ?? this.#model;
+      this.#recorded = sumOf(this.#recorded, tokens);
+    });
+    this.#sessions.set(threadId, session);
+  }
+
+  #catchUp(): void {
+    for (const session of this.#sessions.values()) session.catchUp();
+    this.#caughtUpAt = performance.now();
   }
 
   #startItem(item: Fields): void {
-    const { transcript } = this;
-    if (item.type === "command_execution") transcript.useTool("shell", item);
-    else if (item.type === "mcp_tool_call") transcript.useTool(textOf(item.tool), item.arguments);
-    else if (item.type === "collab_tool_call") {
-      transcript.useTool(textOf(item.tool), {});
-      // What a sub-agent spends is not in its parent's totals.
-      transcript.ledger.isLowerBound = true;
+    if (item.type === "command_execution") this.transcript.useTool("shell", item);
+    else if (item.type === "mcp_tool_call" || item.type === "collab_tool_call") {
+      this.transcript.useTool(textOf(item.tool), item.arguments);
     }
   }
 
@@ -59,24 +94,31 @@ class CodexReader implements StreamReader {
     else if (item.type === "file_change") {
       this.#hasChangedFiles ||= item.status === "completed";
       for (const change of listOf(item.changes)) transcript.useTool(textOf(change.kind), change);
+    } else if (item.type === "collab_tool_call" && Array.isArray(item.receiver_thread_ids)) {
+      for (const id of item.receiver_thread_ids) this.#follow(textOf(id), { isTopLevel: false });
+      // Sub-agents are not in the stream's totals, and may have sub-agents of their own.
+      transcript.ledger.isLowerBound = true;
     }
   }
 
   #completeTurn(usage: Fields): void {
-    const { transcript, invocation } = this;
-    const tokens = separateCache({
-      input: countOf(usage.input_tokens),
-      output: countOf(usage.output_tokens),
-      cacheRead: countOf(usage.cached_input_tokens),
-      cacheWrite: countOf(usage.cache_write_input_tokens),
-    });
-    transcript.ledger.add({ model: invocation.model, tokens });
+    const { args } = this.invocation;
+    this.#streamed = sumOf(this.#streamed, tokensOf(usage));
     // A denied write leaves no event, so the command line is the only evidence.
-    if (!this.#hasChangedFiles && invocation.args !== null && !hasFlag(invocation.args, APPROVAL_FLAGS)) {
-      transcript.warnings.add(
+    if (!this.#hasChangedFiles && args !== null && !hasFlag(args, APPROVAL_FLAGS)) {
+      this.transcript.warnings.add(
         `codex edited no file, and by default it may not. Add ${APPROVAL} to the agent's command line.`,
       );
     }
-    transcript.settle(verdictOf("succeeded"));
+    this.transcript.settle(verdictOf("succeeded"));
   }
+}
+
+function tokensOf(usage: Fields): TokenCounts {
+  return separateCache({
+    input: countOf(usage.input_tokens),
+    output: countOf(usage.output_tokens),
+    cacheRead: countOf(usage.cached_input_tokens),
+    cacheWrite: countOf(usage.cache_write_input_tokens),
+  });
 }

@@ -1,17 +1,18 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Adapter, Invocation, StreamReader } from "../adapter.js";
 import { classifyError, usageLimit, type Verdict, verdictOf } from "../failure.js";
 import { amountOf, countOf, type Fields, fieldsOf, parseFields, textOf } from "../fields.js";
 import { flagValue, hasFlag, withFlag, withValue } from "../flags.js";
-import { separateCache } from "../ledger.js";
+import { separateCache } from "../tokens.js";
 import type { Transcript } from "../transcript.js";
 
 const USAGE_FLAG = "--usage-output-file";
+const FILE_CLOCK_LAG_MS = 50;
 
 export const copilot: Adapter = {
   name: "copilot",
-  preset: "copilot --allow-all-tools",
+  preset: "copilot --allow-tool write --allow-tool shell",
   modelFlags: ["--model"],
   spellModel: (model) =>
     model.replace(/^(?:anthropic|openai|google|github-copilot)\//, "").replace(/^(claude-[a-z]+-\d+)-(\d)$/, "$1.$2"),
@@ -41,15 +42,15 @@ class CopilotReader implements StreamReader {
     if (event.type === "tool.execution_start") transcript.useTool(textOf(data.toolName), data.arguments);
     else if (event.type === "tool.execution_complete" && fieldsOf(data.error).code === "denied") {
       transcript.warnings.add(
-        "copilot was denied a tool. Add --allow-all-tools to the agent's command line to allow it.",
+        "copilot was denied a tool. Add --allow-tool NAME or --allow-all-tools to the agent's command line.",
       );
     } else if (event.agentId === undefined) this.#readTopLevel(event, data);
   }
 
   finish(): void {
-    const { args, cwd } = this.invocation;
+    const { args, cwd, startedAt } = this.invocation;
     const file = flagValue(args ?? [], [USAGE_FLAG]);
-    const report = file === null ? null : readReport(resolve(cwd, file));
+    const report = file === null ? null : readReport(resolve(cwd, file), startedAt);
     for (const [model, metrics] of Object.entries(fieldsOf(report?.modelMetrics))) {
       const usage = fieldsOf(fieldsOf(metrics).usage);
       const tokens = separateCache({
@@ -93,9 +94,10 @@ class CopilotReader implements StreamReader {
   }
 }
 
-function readReport(path: string): Fields | null {
+function readReport(path: string, since: number): Fields | null {
   try {
-    return parseFields(readFileSync(path, "utf8"));
+    // A file that the user named may be left from an earlier turn.
+    return statSync(path).mtimeMs < since - FILE_CLOCK_LAG_MS ? null : parseFields(readFileSync(path, "utf8"));
   } catch {
     // It was killed before it could write one.
     return null;

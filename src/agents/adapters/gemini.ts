@@ -2,7 +2,8 @@ import type { Adapter, Invocation, StreamReader } from "../adapter.js";
 import { classifyError, verdictOf } from "../failure.js";
 import { countOf, type Fields, fieldsOf, textOf } from "../fields.js";
 import { hasFlag, withValue } from "../flags.js";
-import { type Spend, separateCache } from "../ledger.js";
+import type { Spend } from "../ledger.js";
+import { separateCache } from "../tokens.js";
 import type { Transcript } from "../transcript.js";
 
 const APPROVAL_FLAGS = ["--yolo", "-y", "--approval-mode", "--allowed-tools", "--policy"];

@@ -3,7 +3,7 @@ import type { Adapter, StreamReader } from "../adapter.js";
 import { classifyError, verdictOf } from "../failure.js";
 import { amountOf, countOf, type Fields, fieldsOf, textOf } from "../fields.js";
 import { withFlag, withSubcommand, withValue } from "../flags.js";
-import { inputSize } from "../ledger.js";
+import { inputSize } from "../tokens.js";
 import type { Transcript } from "../transcript.js";
 
 const PROVIDERS = { anthropic: /^claude-/, openai: /^(?:gpt-|o\d)/, google: /^gemini-/ };

@@ -3,7 +3,7 @@ import type { Adapter, StreamReader } from "../adapter.js";
 import { classifyError, type Verdict, verdictOf } from "../failure.js";
 import { amountOf, countOf, type Fields, fieldsOf, listOf, textOf } from "../fields.js";
 import { withFlag, withValue } from "../flags.js";
-import { inputSize } from "../ledger.js";
+import { inputSize } from "../tokens.js";
 import type { Transcript } from "../transcript.js";
 
 /** What it may go on to after an `agent_end`. */
