@@ -1,0 +1,86 @@
+// One reply (text, perhaps a shell command, and token counts) as the server-sent events of each vendor's API.
+
+/** The part of every reply's output that is reported as reasoning, where an API tells the two apart. */
+const REASONING = 19;
+
+export const PROTOCOLS = [
+  { path: /^\/v1\/messages(?:\?|$)/, hasCacheWrites: true, events: anthropicEvents },
+  { path: /^\/v1\/responses$/, hasCacheWrites: true, events: openAiEvents },
+  { path: /^\/v1beta\/models\/(.+):streamGenerateContent/, hasCacheWrites: false, events: geminiEvents },
+];
+
+function anthropicEvents({ id, model, text, command, tokens }, request) {
+  const usage = {
+    input_tokens: tokens.input,
+    output_tokens: tokens.output,
+    cache_read_input_tokens: tokens.cacheRead,
+    cache_creation_input_tokens: tokens.cacheWrite,
+  };
+  const message = { id: `msg_${id}`, type: "message", role: "assistant", model, content: [] };
+  const block = (index, start, deltas) => [
+    { type: "content_block_start", index, content_block: start },
+    ...deltas.map((delta) => ({ type: "content_block_delta", index, delta })),
+    { type: "content_block_stop", index },
+  ];
+  const toolCall = () => {
+    const { name } = request.tools.find((tool) => tool.name.toLowerCase() === "bash");
+    const delta = { type: "input_json_delta", partial_json: JSON.stringify({ command, description: "Run it" }) };
+    return block(1, { type: "tool_use", id: `toolu_${id}`, name, input: {} }, [delta]);
+  };
+  const textDeltas = inPieces(text).map((piece) => ({ type: "text_delta", text: piece }));
+  return [
+    { type: "message_start", message: { ...message, usage: { ...usage, output_tokens: 1 } } },
+    ...block(0, { type: "text", text: "" }, textDeltas),
+    ...(command === undefined ? [] : toolCall()),
+    { type: "message_delta", delta: { stop_reason: command === undefined ? "end_turn" : "tool_use" }, usage },
+    { type: "message_stop" },
+  ];
+}
+
+function openAiEvents({ id, text, command, tokens }, request) {
+  const items = [{ type: "message", id: `msg_${id}`, role: "assistant", content: [{ type: "output_text", text }] }];
+  if (command !== undefined) {
+    const input = JSON.stringify({ cmd: command });
+    // Newer models are offered a single tool that takes JavaScript.
+    const call = request.tools?.some((tool) => tool.name === "exec_command")
+      ? { type: "function_call", name: "exec_command", arguments: input }
+      : { type: "custom_tool_call", name: "exec", input: `await tools.exec_command(${input})` };
+    items.push({ ...call, call_id: `call_${id}` });
+  }
+  const input = tokens.input + tokens.cacheRead + tokens.cacheWrite;
+  const usage = {
+    input_tokens: input,
+    input_tokens_details: { cached_tokens: tokens.cacheRead, cache_write_tokens: tokens.cacheWrite },
+    output_tokens: tokens.output,
+    output_tokens_details: { reasoning_tokens: REASONING },
+    total_tokens: input + tokens.output,
+  };
+  return [
+    { type: "response.created", response: { id: `resp_${id}` } },
+    ...items.map((item, index) => ({ type: "response.output_item.done", output_index: index, item })),
+    { type: "response.completed", response: { id: `resp_${id}`, usage } },
+  ];
+}
+
+function geminiEvents({ model, text, command, tokens }) {
+  const parts = inPieces(text).map((piece) => ({ text: piece }));
+  if (command !== undefined) parts.push({ functionCall: { name: "run_shell_command", args: { command } } });
+  const usageMetadata = {
+    promptTokenCount: tokens.input + tokens.cacheRead,
+    cachedContentTokenCount: tokens.cacheRead,
+    candidatesTokenCount: tokens.output - REASONING,
+    thoughtsTokenCount: REASONING,
+    totalTokenCount: tokens.input + tokens.cacheRead + tokens.output,
+  };
+  return parts.map((part, index) => {
+    const content = { role: "model", parts: [part] };
+    return index < parts.length - 1
+      ? { candidates: [{ content }], modelVersion: model }
+      : { candidates: [{ content, finishReason: "STOP" }], modelVersion: model, usageMetadata };
+  });
+}
+
+/** The cut falls inside a closing signal, as a real model's may. */
+function inPieces(text) {
+  return [text.slice(0, -5), text.slice(-5)].filter((piece) => piece !== "");
+}
