@@ -116,6 +116,8 @@ export const payloadSchemas = {
     agent: text,
     model: text.nullable(),
     snapshot: text.nullable(),
+    /** Where the repository stood, in the runner's own terms, for finishing the turn after a crash. */
+    position: z.unknown().optional(),
   }),
   usage: z.object({ turn, usage: usageSchema }),
   billing: z.object({ agent: text, billing: billingSchema }),
@@ -131,6 +133,7 @@ export const payloadSchemas = {
   work_recorded: z.object({ turn, snapshot: text, filesChanged: count, progressed: z.boolean() }),
   files_restored: z.object({ files: z.array(text), total: count, undoCommand: text }),
   iteration_reverted: z.object({ gates: z.array(text), undoCommand: text }),
+  revert_refused: z.object({ gates: z.array(text), reason: text }),
 
   gate_result: gateResultSchema.extend({ flaky: z.boolean().optional() }),
   measurement: measurementSchema.extend({ snapshot: text }),
@@ -139,7 +142,7 @@ export const payloadSchemas = {
   goal_checked: z.object({ unmet: z.array(text) }),
   stories_listed: z.object({ stories: z.array(z.object({ id: text, title: text, passes: z.boolean() })) }),
 
-  /** `source` is `operator`, `verify`, `gate:NAME`, `protect`, `revert` or `stories`. */
+  /** `source` is `operator` for a note. A text from any other source replaces the last one from there. */
   feedback_added: z.object({ source: text, text }),
   stop_requested: z.object({ now: z.boolean(), signal: text.nullable() }),
   pause_requested: z.object({ paused: z.boolean() }),

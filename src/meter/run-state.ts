@@ -131,6 +131,7 @@ export interface Steering {
 
 export interface Streaks {
   lastTurn: Payload<"turn_end"> | null;
+  refusedRevert: Payload<"revert_refused"> | null;
   /** Iterations that failed, timed out, were reverted or had their story refused. */
   failures: number;
   /** Of these, the latest ones in which the agent itself failed. Only they earn a back-off. */
@@ -181,6 +182,6 @@ export function createRunState(id: string): RunState {
 export function freshStart(): Pick<RunState, "steering" | "streaks"> {
   return {
     steering: { stop: null, isPaused: false, isWaitWaived: true },
-    streaks: { lastTurn: null, failures: 0, agentFailures: 0, unchanged: 0, outage: null, limits: new Map() },
+    streaks: { lastTurn: null, refusedRevert: null, failures: 0, agentFailures: 0, unchanged: 0, outage: null, limits: new Map() },
   };
 }

@@ -80,6 +80,10 @@ export const iterationRules = {
     state.gates = iteration.gatesBefore;
   },
 
+  revert_refused(state, payload) {
+    state.streaks.refusedRevert = payload;
+  },
+
   stories_listed(state, { stories }) {
     const earlier = state.stories;
     state.stories = new Map(
