@@ -31,7 +31,8 @@ export async function findRepository(directory: string, environment: Environment
   ]);
   if (!root || !gitDirectory) return null;
   const folder = relative(root, project);
-  const git = projectGit(root, environment);
+  // Pinned, so that if `.git` is deleted during the run, git does not turn to a repository further up.
+  const git = projectGit(root, environment).withVariables({ GIT_DIR: gitDirectory, GIT_WORK_TREE: root });
   if (folder !== "" && (await git.ask(["check-ignore", "--quiet", `./${folder}`])) !== null) return null;
 
   return {

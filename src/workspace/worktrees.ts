@@ -1,6 +1,6 @@
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, statSync, utimesSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, relative, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { quoteWords } from "../text/quote.js";
 import { UserError } from "../text/user-error.js";
 import { matchExcluded } from "./file-list.js";
@@ -61,7 +61,7 @@ export async function createWorktree(
 
 /** Puts all that the worktree holds on its branch, even if the agent left that branch. False if it has no new work. */
 export async function commitResults(worktree: Worktree, message: string, environment: Environment): Promise<boolean> {
-  const git = projectGit(worktree.path, environment);
+  const git = worktreeGit(worktree.path, environment);
   const ref = `refs/heads/${worktree.branch}`;
   const [head, tip] = await Promise.all([findCommit(git, "HEAD"), findCommit(git, ref)]);
   const tips = [tip, head].filter((commit) => commit !== null);
@@ -89,8 +89,7 @@ export function takeCommand({ origin, branch, start }: Worktree): string {
 /** Whether removing the worktree would lose work. True, too, when git cannot tell. */
 export async function hasUncommittedWork(path: string, environment: Environment): Promise<boolean> {
   if (!existsSync(path)) return false;
-  if (!existsSync(join(path, ".git"))) return true;
-  const git = projectGit(path, environment);
+  const git = worktreeGit(path, environment);
   const answers = await Promise.all([
     git.ask(["status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none"]),
     git.ask(["rev-list", "--max-count=1", "HEAD", "--not", "--branches", "--tags", "--remotes", "--"]),
@@ -104,7 +103,12 @@ export async function removeWorktree(path: string, environment: Environment): Pr
   if (await hasUncommittedWork(path, environment)) {
     throw new UserError(`The worktree ${path} has uncommitted work. Commit or discard it first.`);
   }
-  await projectGit(path, environment).text(["worktree", "remove", "--", resolve(path)]);
+  await worktreeGit(path, environment).text(["worktree", "remove", "--", resolve(path)]);
+}
+
+/** If the worktree has lost its `.git`, git must not turn to a repository further up. */
+function worktreeGit(path: string, environment: Environment): Git {
+  return projectGit(path, environment).withVariables({ GIT_CEILING_DIRECTORIES: dirname(resolve(path)) });
 }
 
 /** The tree that `git add -A` would stage, made in a copy of the index. */

@@ -36,7 +36,7 @@ export async function findImported(git: Git, { before, after }: Turn, roleOf: Ro
 }
 
 async function findOwnCommits(git: Git, { before, after }: Turn): Promise<string[] | "all"> {
-  if (before.reflog === after.reflog) {
+  if (after.reflog === null || after.reflog === before.reflog) {
     // There is no reflog, so a merge is all that can be recognised: the first parents are taken for the agent's.
     const range = before.head === null ? `${after.head}` : `${before.head}..${after.head}`;
     return (await git.text(["rev-list", "--first-parent", "--no-merges", range, "--"])).split("\n");

@@ -50,7 +50,11 @@ const LANGUAGES: Language[] = [
     shebang: /\bpython/,
     rules: [shebang, hash, docstring, quoted(/"""|'''/, { multiline: true }), strings],
   },
-  { extensions: "go", rules: [slashes, block, raw(/`/), ...cStrings], canRun: (code) => /\bfunc\b.*\{/.test(code) },
+  {
+    extensions: "go",
+    rules: [slashes, block, raw(/`/), ...cStrings],
+    canRun: (code) => /^func\b|=\s*func\b/m.test(code),
+  },
   {
     extensions: "rs",
     rules: [

@@ -25,9 +25,9 @@ export class Side {
 /** Pairs the lines that two versions of one file share. Order matters only for lines that say little. */
 export function matchEdit(old: Side, next: Side): void {
   extend(old, 0, next, 0, 1);
-  extend(old, old.keys.length - 1, next, next.keys.length - 1, -1);
   // Lines that occur once go first, so that repeated ones fall to the block that they belong to.
   matchBlocks([old], [next], 1);
+  extend(old, old.keys.length - 1, next, next.keys.length - 1, -1);
   matchMoves([old], [next]);
   matchGaps(old, next);
 }

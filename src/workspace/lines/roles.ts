@@ -19,7 +19,7 @@ const GENERATED =
   /[.-](?:min|bundle)\.\w+$|[._](?:generated|gen|pb|pb2|pb2_grpc|g|freezed|[dD]esigner)\.\w+$|(?:^|\/)(?:\.pnp\.\w+|gradlew|mvnw)$/;
 const TEST_FOLDER = /(?:^|\/)(?:[tT]ests?|__tests__|__mocks__|specs?|e2e|cypress|testdata|androidTest|[^/]+\.Tests?)\//;
 const TEST_FILE =
-  /[._-](?:test|spec)\.\w+$|\.(?:test-d|cy)\.\w+$|_unittest\.\w+$|(?:^|\/)(?:test_[^/]+|tests?|conftest)\.\w+$|[a-z\d]Tests?\.(?:java|kt|scala|cs|swift|php)$/;
+  /[._-](?:test|spec)\.\w+$|\.(?:test-d|cy)\.\w+$|_unittest\.\w+$|(?:^|\/)(?:test_[^/]+|tests?|conftest)\.\w+$|\wTests?\.(?:java|kt|scala|cs|swift|php)$/;
 
 /** Says, from a path relative to the project alone, whether a file counts and as what. */
 export function createRoles({ include, exclude }: Selection): (path: string, isProgram: boolean) => Role | null {

@@ -1,0 +1,102 @@
+// What an iteration pays to know its work: a checkpoint and a line count before the turn, and again after it.
+import { execFileSync } from "node:child_process";
+import { appendFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { build } from "esbuild";
+
+const ITERATIONS = 9;
+const CHANGED_FILES = 3;
+
+export default async function measure({ scale }) {
+  const scratch = mkdtempSync(join(tmpdir(), "ralph-bench-"));
+  try {
+    const workspace = await bundle(join(scratch, "workspace.mjs"));
+    return [
+      ...(await measureProject(workspace, join(scratch, "small"), 500 * scale, 150)),
+      ...(await measureProject(workspace, join(scratch, "large"), 20_000 * scale, 1000)),
+    ];
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+async function bundle(outfile) {
+  await build({
+    stdin: {
+      contents: ["repository", "snapshots", "lines/ledger"].map((name) => `export * from "./${name}.ts";`).join("\n"),
+      resolveDir: join(import.meta.dirname, "../src/workspace"),
+    },
+    bundle: true,
+    platform: "node",
+    format: "esm",
+    banner: { js: 'import { createRequire } from "node:module"; const require = createRequire(import.meta.url);' },
+    outfile,
+  });
+  return import(pathToFileURL(outfile));
+}
+
+async function measureProject({ findRepository, openSnapshots, takeCheckpoint, openLedger }, root, files, atMost) {
+  const project = join(root, "project");
+  const env = { PATH: process.env.PATH, HOME: root };
+  createProject(project, files, env);
+
+  const started = performance.now();
+  const snapshots = await openSnapshots(await findRepository(project, env), join(root, "snapshots"));
+  const baseline = await snapshots.take();
+  const stored = performance.now();
+  const ledger = await openLedger(snapshots, { baseline, include: [], exclude: [], loopDirectory: project });
+  const counted = performance.now();
+
+  const times = [];
+  for (let iteration = 0; iteration < ITERATIONS; iteration++) {
+    const start = performance.now();
+    const before = await takeCheckpoint(snapshots);
+    await ledger.advance(before.snapshot, { author: "other" });
+    for (let file = 0; file < CHANGED_FILES; file++) {
+      appendFileSync(pathOf(project, iteration * CHANGED_FILES + file), `export const added = ${iteration};\n`);
+    }
+    const after = await takeCheckpoint(snapshots);
+    await ledger.advance(after.snapshot, { author: "agent", before: before.position, after: after.position });
+    times.push(performance.now() - start);
+  }
+
+  const lines = [...ledger.current.files.values()].reduce((sum, { codeLines }) => sum + codeLines.length, 0);
+  if (lines !== files * 50 + ITERATIONS * CHANGED_FILES) throw new Error(`Counted ${lines} lines in ${files} files.`);
+  const size = `${files} files, ${files * 50} lines`;
+  const median = times.sort((a, b) => a - b)[Math.floor(ITERATIONS / 2)];
+  return [
+    { name: `first snapshot (${size})`, value: stored - started, unit: "ms" },
+    { name: `first line count (${size})`, value: counted - stored, unit: "ms" },
+    { name: `snapshots and line count per iteration (${size})`, value: median, unit: "ms", atMost },
+  ];
+}
+
+function createProject(project, files, env) {
+  for (let file = 0; file < files; file++) {
+    const functions = Array.from(
+      { length: 10 },
+      (_, index) => `// Step ${index}.
+export function step${index}(items: string[]): string {
+  const label = \`file ${file}: \${items.length / 2}\`;
+  if (items.includes("/*")) return label;
+  return items.join(", ");
+}
+`,
+    );
+    mkdirSync(dirname(pathOf(project, file)), { recursive: true });
+    writeFileSync(pathOf(project, file), functions.join("\n"));
+  }
+  for (const command of [
+    "init",
+    "add -A",
+    "-c user.name=a -c user.email=a@example.com -c gc.auto=0 commit -qm Start",
+  ]) {
+    execFileSync("git", command.split(" "), { cwd: project, env, stdio: "ignore" });
+  }
+}
+
+function pathOf(project, file) {
+  return join(project, `src/part${Math.floor(file / 50)}/file${file}.ts`);
+}

@@ -1,0 +1,132 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { revertTo } from "../../src/workspace/revert.js";
+import { openWorkspace } from "./open.js";
+
+const FILES = { a: "a\n", b: "b\n", "src/c": "c\n", "RALPH.md": "", ".gitignore": "*.env\n" };
+
+async function open(options = {}, files = FILES) {
+  const workspace = await openWorkspace(files, options);
+  const { snapshots, start, loopFile, sh, disk } = workspace;
+  return {
+    ...workspace,
+    revert: (to = start) => revertTo(snapshots, JSON.parse(JSON.stringify(to)), { loopFile }),
+    state: () => ({
+      files: disk(),
+      git: sh("git --no-optional-locks status --porcelain=v2 --branch; git ls-files -sv; git for-each-ref"),
+    }),
+  };
+}
+
+test("files, index and branch go back, and the command restores the work even after git gc", async () => {
+  const { sh, state, revert, disk, git } = await open({
+    prepare: `echo staged > a; git add a; echo unstaged >> a; echo mine | tee untracked planned my.env
+      git add -N planned; git update-index --assume-unchanged b`,
+  });
+  const before = state();
+  sh(`echo x > src/c; git add -A; git commit -qm One; git rm -q untracked; git commit -qm Two
+    mkdir -p new/deep; printf '\\0' > "new/deep/$(printf 'caf\\351\\n.')"; echo x > a`);
+  const [rejected, head] = [disk(), git("rev-parse", "HEAD")];
+
+  const result = await revert();
+  expect(result).toMatchObject({ reverted: true, commits: 2, unrestored: [] });
+  expect(state()).toEqual(before);
+  sh(`test ! -e new; git reflog expire --expire=now --all; git gc -q --prune=now; cd /; ${result.recover}`);
+  expect(disk()).toEqual(rejected);
+  expect(git("for-each-ref", "--format=%(objectname)", "refs/heads/ralph")).toBe(head);
+});
+
+test("the loop's file, ignored files and large files are left alone", async () => {
+  const { sh, revert, exists, read } = await open({ prepare: "echo secret > my.env" });
+  sh("rm .gitignore; touch new.env; head -c 11000000 /dev/zero > big; git add my.env; echo edited > RALPH.md");
+  expect(await revert()).toMatchObject({ restored: [".gitignore"], unrestored: ["big"] });
+  expect([read("my.env"), read("RALPH.md"), exists("new.env"), exists("big")]).toEqual([
+    "secret\n",
+    "edited\n",
+    true,
+    true,
+  ]);
+});
+
+test("the ignore rules from before the iteration decide what is new", async () => {
+  const { sh, revert, disk, checkpoint } = await open();
+  sh("echo data > .gitignore; echo kept | tee data notes");
+  const [before, files] = [await checkpoint(), disk()];
+  sh("printf 'hidden\\nnotes' > .gitignore; echo x | tee hidden notes");
+  const rejected = disk();
+  const { recover } = await revert(before);
+  expect(disk()).toEqual(files);
+  sh(recover);
+  expect(disk()).toEqual(rejected);
+});
+
+test("a file that was hidden from git during the turn is saved before it is replaced", async () => {
+  const { sh, revert, read, checkpoint } = await open();
+  sh("echo mine > notes");
+  const before = await checkpoint();
+  sh("echo notes >> .git/info/exclude; echo theirs > notes");
+  const { recover } = await revert(before);
+  expect(read("notes")).toBe("mine\n");
+  sh(recover);
+  expect(read("notes")).toBe("theirs\n");
+});
+
+test.each([
+  ["no commits", { git: false, prepare: "git init -q" }],
+  ["a detached HEAD", { prepare: "git checkout -q --detach" }],
+  ["a split index", { prepare: "git config core.splitIndex true; git update-index --split-index" }],
+  ["SHA-256 ids", { git: false, prepare: "git init -q --object-format=sha256; git add a; git commit -qm A" }],
+  ["a submodule", { prepare: "git clone -q . ../sub; git -c protocol.file.allow=always submodule -q add ../sub sub" }],
+])("it works in a repository with %s, and runs no hook", async (_, options) => {
+  const { sh, state, revert, write, exists } = await open(options);
+  const before = state();
+  sh("echo x > a; git add -A; git commit -qm One");
+  write({ ".git/hooks/reference-transaction": "#!/bin/sh\ntouch ../ran" });
+  expect(await revert()).toMatchObject({ reverted: true, commits: 1, restored: ["a"] });
+  expect(exists("../ran")).toBe(false);
+  expect(state()).toEqual(before);
+  expect(await revert()).toMatchObject({ reverted: true, commits: 0, recover: null });
+});
+
+test.each([
+  ["git checkout -qb other", "the checkout moved from branch main to branch other"],
+  ["git commit -qa --amend -m Other", "commits from before the iteration were rewritten or dropped"],
+  ["git stash -q", "the stash changed"],
+  ["git commit -qam One; git merge -q --no-commit side", "a merge is open"],
+  ["git commit -qam One; git rebase -qx false side || true", "a rebase is open"],
+  ["git commit -qam One; git push -q origin main; git commit -q --allow-empty -m Two", "a new commit was pushed"],
+  ["git add a; touch .git/index.lock", "the index is locked"],
+  ["git commit -qam One; touch .git/refs/heads/main.lock", "main.lock"],
+  ["echo x > b; git add b; git gc -q --prune=now", "git has pruned content that was staged"],
+])("after `%s` it refuses and touches nothing", async (script, reason) => {
+  const { sh, state, revert } = await open({
+    prepare: `git init -q --bare ../remote; git remote add origin ../remote
+      git checkout -qb side; git commit -q --allow-empty -m Side; git checkout -q main; echo staged > b; git add b`,
+  });
+  sh(`echo x > a; ${script}`);
+  const before = state();
+  expect(await revert()).toEqual({ reverted: false, reason: expect.stringContaining(reason) });
+  expect(state()).toEqual(before);
+});
+
+test("any mix of files, folders and symlinks can be undone and brought back", async () => {
+  const { sh, revert, disk, checkpoint } = await open({}, {});
+  const kinds = ["echo 1 >", "echo 2 >", "printf '\\0' >", "ln -s nowhere", "install /dev/null", "mkdir"];
+  const step = fc
+    .tuple(fc.constantFrom(...kinds), fc.constantFrom("p", "q", "p/q", "p/q/r", "q/ -r"))
+    .map(([make, path]) => `{ rm -rf '${path}'; mkdir -p "$(dirname '${path}')" && ${make} '${path}'; } || true`);
+  const script = fc.array(step, { minLength: 2, maxLength: 4 }).map((steps) => steps.join("\n"));
+  await fc.assert(
+    fc.asyncProperty(script, script, async (first, second) => {
+      sh(`rm -rf p q; ${first}`);
+      const [before, files] = [await checkpoint(), disk()];
+      sh(`rm -rf p; ${second}`);
+      const rejected = disk();
+      const { recover } = await revert(before);
+      expect(disk()).toEqual(files);
+      sh(recover ?? "");
+      expect(disk()).toEqual(rejected);
+    }),
+    { seed: 1, numRuns: 12 },
+  );
+});
