@@ -1,0 +1,81 @@
+import type { GateRecord, RunState } from "../../../meter/run-state.js";
+import { formatCount, formatPercent } from "../../../text/count.js";
+import {
+  faint,
+  gap,
+  heading,
+  join,
+  type Line,
+  lineWidth,
+  padEnd,
+  type Span,
+  safe,
+  span,
+  spread,
+} from "../drawing/line.js";
+import { FAILED, PASSED, WARNING, WORKING } from "../drawing/marks.js";
+import type { Reading } from "./section.js";
+
+interface Check {
+  mark: Span;
+  name: Span;
+  remark: Line;
+}
+
+export function checks({ state, width, detail }: Reading): Line[] {
+  const all = checksOf(state);
+  if (all.length === 0) return [];
+  const title = heading([span("Checks", "strong")], width);
+  if (detail < 2) return [title, ...flow(briefChecks(state), width)];
+  const nameWidth = Math.min(Math.max(...all.map(({ name }) => lineWidth([name]))), Math.floor(width / 2));
+  return [
+    title,
+    ...all.map(({ mark, name, remark }) => [mark, gap(1), ...padEnd([name], nameWidth), gap(2), ...remark]),
+  ];
+}
+
+export function briefChecks(state: RunState): Line[] {
+  return checksOf(state).map(({ mark, name }) => [mark, gap(1), name]);
+}
+
+/** Where the next verified lines are to be had. */
+export function unverified({ report, width, detail }: Reading): Line[] {
+  if (detail < 5 || report.unverified.length === 0) return [];
+  const rows = report.unverified.slice(0, detail - 3).map(({ file, lines, gate }) => {
+    return spread([safe(file)], [span(formatCount(lines)), gap(1), safe(gate, "faint")], width);
+  });
+  return [heading([span("Unverified lines", "strong")], width), ...rows];
+}
+
+function checksOf({ gates, phase, verifyPassed }: RunState): Check[] {
+  const all = gates.map((gate) => {
+    const isRunning = phase?.kind === "gate" && phase.name === gate.name;
+    return { mark: isRunning ? WORKING : markOf(gate), name: safe(gate.name), remark: remarkOn(gate) };
+  });
+  const verify = phase?.kind === "verify" ? WORKING : verifyPassed === null ? null : verifyPassed ? PASSED : FAILED;
+  return verify === null ? all : [...all, { mark: verify, name: span("verify"), remark: [] }];
+}
+
+function markOf({ passed, inconclusive, required }: GateRecord): Span {
+  if (inconclusive) return span("?", "caution");
+  return passed ? PASSED : required ? FAILED : WARNING;
+}
+
+function remarkOn({ lines, cause, required }: GateRecord): Line {
+  const share = lines !== null && lines.checked > 0 ? `${formatPercent(lines.passed / lines.checked)} of lines` : "";
+  return join(
+    [cause === null ? [faint(share)] : [safe(cause, "faint")], required ? [] : [faint("optional")]].filter(
+      ([first]) => first?.text,
+    ),
+  );
+}
+
+function flow(items: Line[], width: number): Line[] {
+  const rows: Line[] = [];
+  for (const item of items) {
+    const row = rows.at(-1);
+    if (row !== undefined && lineWidth(row) + 2 + lineWidth(item) <= width) row.push(gap(2), ...item);
+    else rows.push([...item]);
+  }
+  return rows;
+}

@@ -1,0 +1,82 @@
+import { formatDateTime } from "../../../text/clock-time.js";
+import { formatCompact, formatUsd } from "../../../text/count.js";
+import { formatDuration, MINUTE } from "../../../text/duration.js";
+import { showCost, showTokens, UNKNOWN } from "../../figures.js";
+import { faint, gap, heading, type Line, lineWidth, padEnd, padStart, type Span, span } from "../drawing/line.js";
+import { bar, figure } from "../drawing/marks.js";
+import { LABEL_WIDTH, labelled, type Reading } from "./section.js";
+
+const NEARLY_SPENT = 0.8;
+
+interface Row {
+  label: string;
+  value: Span;
+  budget: { share: number; text: string } | null;
+}
+
+export function spending(reading: Reading): Line[] {
+  const { report, width, detail } = reading;
+  const rows = [costRow(reading), tokenRow(reading), ...timeRows(reading)];
+  const valueWidth = Math.max(6, ...rows.map(({ value }) => lineWidth([value])));
+  const budgetWidth = Math.max(...rows.map(({ budget }) => budget?.text.length ?? 0));
+  const barWidth = width - LABEL_WIDTH - valueWidth - budgetWidth - 2;
+
+  const lines = rows.map(({ label, value, budget }) => {
+    if (budget === null) return labelled(label, value);
+    const tone = budget.share >= 1 ? "bad" : budget.share >= NEARLY_SPENT ? "caution" : "accent";
+    // An empty bar would say that nothing was spent.
+    const gauge = value.text === UNKNOWN ? [gap(barWidth)] : bar(budget.share, barWidth, tone);
+    const limit = padStart([faint(budget.text)], budgetWidth + 1);
+    return labelled(label, ...padEnd([value], valueWidth + 1), ...gauge, ...limit);
+  });
+  if (detail >= 4 && report.tokens.total > 0) lines.splice(2, 0, ...kindsOfToken(reading));
+  const remark = report.billing === "subscription" ? [faint("API-equivalent")] : [];
+  return [heading([span("Spent", "strong")], width, remark), ...lines];
+}
+
+export function costRow({ report }: Reading): Row {
+  const limit = report.limits?.usd ?? null;
+  const budget = against(report.costUsd ?? 0, limit, (usd) => formatUsd(usd).replace(/\.00$/, ""));
+  return { label: "Cost", value: figure(showCost(report), "strong"), budget };
+}
+
+export function tokenRow({ report: { tokens, limits } }: Reading): Row {
+  const budget = against(tokens.total, limits?.tokens ?? null, formatCompact);
+  return { label: "Tokens", value: figure(showTokens(tokens, formatCompact), "strong"), budget };
+}
+
+function timeRows({ report: { limits, durationMs, endedAt }, now }: Reading): Row[] {
+  const rows: Row[] = [];
+  if (limits?.timeMs) {
+    rows.push({
+      label: "Time",
+      value: minutes(durationMs),
+      budget: against(durationMs, limits.timeMs, formatDuration),
+    });
+  }
+  if (limits?.until && endedAt === null) {
+    const leftMs = Math.max(Date.parse(limits.until) - now, 0);
+    const budget = against(durationMs, durationMs + leftMs, () => formatDateTime(limits.until ?? now).slice(-5));
+    rows.push({ label: "Left", value: minutes(leftMs), budget });
+  }
+  return rows;
+}
+
+function kindsOfToken({ report: { tokens } }: Reading): Line[] {
+  const pair = (first: string, second: string) => labelled("", faint(`${first} · ${second}`));
+  return [
+    pair(`${formatCompact(tokens.input)} in`, `${formatCompact(tokens.output)} out`),
+    ...(tokens.cacheRead + tokens.cacheWrite === 0
+      ? []
+      : [pair(`cache ${formatCompact(tokens.cacheRead)} read`, `${formatCompact(tokens.cacheWrite)} written`)]),
+  ];
+}
+
+function against(used: number, limit: number | null, format: (limit: number) => string): Row["budget"] {
+  return limit === null ? null : { share: limit === 0 ? 1 : used / limit, text: format(limit) };
+}
+
+/** The meter is not redrawn every second; the header has the running clock. */
+function minutes(milliseconds: number): Span {
+  return span(milliseconds < MINUTE ? "<1m" : formatDuration(Math.floor(milliseconds / MINUTE) * MINUTE));
+}

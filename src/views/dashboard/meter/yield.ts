@@ -1,0 +1,51 @@
+import type { Report } from "../../../meter/report-shape.js";
+import { formatCount, formatPercent } from "../../../text/count.js";
+import { showRatio, trendFigure, UNKNOWN, whyNoRalph } from "../../figures.js";
+import { faint, gap, heading, joinFitting, type Line, type Span, span } from "../drawing/line.js";
+import { figure, SPIKE } from "../drawing/marks.js";
+import { chart } from "./chart.js";
+import { LABEL_WIDTH, labelled, type Reading } from "./section.js";
+
+/** What the tokens have bought. */
+export function yielded(reading: Reading): Line[] {
+  const { report, width, detail } = reading;
+  if (report.gained.loc === null) return [];
+  const { value, isSpike } = headline(report);
+  const isJudged = report.gained.vloc !== null;
+  const unit = value.text === UNKNOWN ? "" : isJudged ? " tokens/verified line" : " tokens/line, unverified";
+  const why = value.text === UNKNOWN ? [[faint(whyNoRalph(report))]] : [];
+  return [
+    heading([span(isJudged ? "Ralph" : "Lines", "strong")], width, isSpike ? [SPIKE, span(" spike", "bad")] : []),
+    ...(why.length > 0 ? why : [[value, faint(unit)]]),
+    ...chart(report.iterations, width, Math.max(detail, 1)),
+    ...lineCounts(reading),
+  ];
+}
+
+/**
+ * The figure as the last iteration left it. While an agent works, its tokens are counted and its lines are not yet,
+ * so the live figure would climb in every iteration and drop at its end.
+ */
+export function headline({ iterations, tokens }: Report): { value: Span; isSpike: boolean } {
+  const last = iterations.findLast(({ outcome }) => outcome !== null);
+  return { value: figure(showRatio(last ? trendFigure(last) : null, tokens), "strong"), isSpike: last?.spike ?? false };
+}
+
+function lineCounts({ report: { gained, lines }, width, detail }: Reading): Line[] {
+  const { loc, vloc, verificationRate, vlocPerMinute } = gained;
+  const row = (label: string, ...parts: Line[]) => labelled(label, ...joinFitting(parts, width - LABEL_WIDTH));
+  const count = (amount: number, word: string) => (amount === 0 ? [] : [span(formatCount(amount)), faint(` ${word}`)]);
+  const rows: Line[] = [];
+  if (vloc !== null && loc) {
+    const rate = verificationRate === null ? [] : [span(formatPercent(verificationRate))];
+    rows.push(row("Verified", [span(formatCount(vloc), "strong"), faint(` of ${formatCount(loc)}`)], rate));
+    if (detail >= 1) rows.push(row("Pace", [figure(showRatio(vlocPerMinute)), gap(1), faint("vLOC/min")]));
+  }
+  if (lines !== null && (vloc === null || detail >= 3) && lines.written + lines.removed + lines.newlyVerified > 0) {
+    const { written, removed, newlyVerified } = lines;
+    rows.push(
+      row("Lines", count(written, "written"), count(removed, "removed"), count(newlyVerified, "newly verified")),
+    );
+  }
+  return rows;
+}

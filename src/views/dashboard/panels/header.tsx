@@ -1,0 +1,107 @@
+import type { WaitReason } from "../../../meter/payloads.js";
+import { elapsedMs } from "../../../meter/questions.js";
+import type { Phase, RunState } from "../../../meter/run-state.js";
+import { formatDateTime, formatTimeOfDay } from "../../../text/clock-time.js";
+import { DAY, formatDuration, MINUTE, SECOND } from "../../../text/duration.js";
+import { shortId } from "../../figures.js";
+import { faint, gap, join, type Line, lineWidth, safe, span, spread } from "../drawing/line.js";
+import { Lines, type Size } from "../drawing/lines.js";
+import { FAILED, PASSED, WAITING, WORKING } from "../drawing/marks.js";
+import { nameStep } from "../state/narration.js";
+import type { Scene } from "../state/view.js";
+
+const NARROW = 60;
+const LONG_SILENCE = 2 * MINUTE;
+
+const WAITS: Record<WaitReason, string> = {
+  delay: "Delay",
+  failure: "Backing off",
+  transient: "Agent unavailable",
+  usage_limit: "Usage limit",
+  idle: "Idle",
+  pause: "Paused",
+};
+
+const ENDS: Record<string, string> = {
+  done: "Done",
+  max_iterations: "Out of iterations",
+  budget: "Budget reached",
+  usage_limit: "Usage limit",
+  stopped: "Stopped",
+  stalled: "Stalled",
+  failed: "Failed",
+};
+
+/** Which run this is, and what it is doing. */
+export function Header({ scene, size }: { scene: Scene; size: Size }) {
+  return <Lines lines={[title(scene, size.width), status(scene, size.width)]} {...size} />;
+}
+
+function title({ state, now }: Scene, width: number): Line {
+  const name = safe(state.start.loop?.name ?? shortId(state.id), "strong");
+  const elapsed = state.eventCount === 0 ? [] : [span(clock(elapsedMs(state, now)))];
+  return spread([name, gap(2), ...agentOf(state)], join([progress(state, width), elapsed]), width);
+}
+
+function agentOf({ turn, terms, iterations }: RunState): Line {
+  const [first] = terms?.agents ?? [];
+  const name = turn?.agent ?? first?.name;
+  const model = turn ? (turn.usage.models[0]?.model ?? turn.model ?? iterations.at(-2)?.model) : first?.model;
+  return join([name, model].map((text) => (text ? [safe(text, "faint")] : [])));
+}
+
+function progress({ iterations, terms }: RunState, width: number): Line {
+  const number = iterations.at(-1)?.number;
+  if (number === undefined) return [];
+  const limit = terms?.limits.iterations ?? null;
+  const count = span(String(number), "strong");
+  if (width < NARROW) return limit === null ? [span("#"), count] : [count, span(`/${limit}`)];
+  return [span("iteration "), count, span(limit === null ? "" : ` of ${limit}`)];
+}
+
+function status(scene: Scene, width: number): Line {
+  const { state, now } = scene;
+  const { phase, end } = state;
+  if (end !== null) {
+    const word = ENDS[end.reason ?? (end.success ? "done" : "failed")] ?? "Ended";
+    return [end.success ? PASSED : FAILED, gap(1), ...join([[span(word, "strong")], said(end.message)])];
+  }
+  if (scene.isCrashed)
+    return [FAILED, gap(1), ...join([[span("Crashed", "strong")], said("ralph resume continues it")])];
+  if (phase === null) return [WORKING, span(state.iterations.length === 0 ? " Starting" : " Working")];
+  if (phase.kind === "wait") return waiting(phase, now, width);
+
+  const doing = phase.kind === "agent" ? "Agent working" : `Running ${nameStep(phase)}`;
+  const baseline = state.baseline === null && phase.kind !== "setup" && state.iterations.length === 0;
+  const left = [
+    WORKING,
+    gap(1),
+    ...join([[safe(doing)], baseline ? said("baseline") : [], said(clock(now - phase.since))]),
+  ];
+  return spread(left, phase.kind === "agent" ? silence(scene, phase.since, width) : [], width);
+}
+
+function waiting({ reason, until, since, message }: Phase & { kind: "wait" }, now: number, width: number): Line {
+  const time = until === null ? clock(now - since) : `${clock(until - now + SECOND - 1)} left`;
+  const left = [WAITING, gap(1), ...join([[span(WAITS[reason], "strong")], [span(time)]])];
+  if (until === null) return join([left, said(reason === "pause" ? "p resumes" : message)]);
+  const right = [faint(`until ${until - now < DAY ? formatTimeOfDay(until) : formatDateTime(until)}`)];
+  return lineWidth(left) + lineWidth(right) + 2 <= width ? spread(left, right, width) : left;
+}
+
+function silence({ feed: { spoke }, now }: Scene, since: number, width: number): Line {
+  const silentMs = now - (spoke?.at ?? since);
+  const tone = silentMs < LONG_SILENCE ? "faint" : "caution";
+  if (spoke === null) return [span("no word yet", tone)];
+  const time = `${spoke.isReplayed ? "≥" : ""}${clock(silentMs)}`;
+  return [span(width < NARROW ? `quiet ${time}` : `last spoke ${time} ago`, tone)];
+}
+
+function said(text: string | undefined): Line {
+  return text ? [safe(text, "faint")] : [];
+}
+
+/** In whole seconds, as tenths would only flicker. */
+function clock(milliseconds: number): string {
+  return formatDuration(Math.floor(milliseconds / SECOND) * SECOND);
+}

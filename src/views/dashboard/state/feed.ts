@@ -1,0 +1,45 @@
+import type { Activity } from "../../../meter/activity.js";
+import type { RunEvent } from "../../../meter/events.js";
+import type { Entry } from "../drawing/entry.js";
+import { narrateActivity, narrateEvent } from "./narration.js";
+
+const ENTRIES_KEPT = 2000;
+/** Old entries are dropped in batches, so that adding one stays cheap. */
+const SLACK = 200;
+
+/** The latest of what the agent and the run have said, and what else the fold does not keep. */
+export class Feed {
+  entries: Entry[] = [];
+  /** How many entries there have ever been. */
+  total = 0;
+  /** When the agent last spoke in this turn. Activity carries no time, so of a replay only the latest is known. */
+  spoke: { at: number; isReplayed: boolean } | null = null;
+  warnedAt = 0;
+  /** Null while a turn is open. */
+  #entriesSinceTurn: number | null = null;
+
+  addEvent(event: RunEvent): void {
+    if (event.eventType === "turn_start") {
+      this.spoke = null;
+      this.#entriesSinceTurn = null;
+    }
+    if (event.eventType === "turn_end") this.#entriesSinceTurn = 0;
+    if (event.eventType === "warning") this.warnedAt = Date.parse(event.timestamp);
+
+    const entries = narrateEvent(event);
+    if (this.#entriesSinceTurn !== null) this.#entriesSinceTurn += entries.length;
+    this.#insert(entries, 0);
+  }
+
+  addActivity(activity: Activity, isReplayed: boolean): void {
+    this.spoke = { at: Date.now(), isReplayed };
+    // A replay brings a turn's activity after the events that followed the turn.
+    this.#insert(narrateActivity(activity), this.#entriesSinceTurn ?? 0);
+  }
+
+  #insert(entries: Entry[], fromEnd: number): void {
+    this.entries.splice(Math.max(this.entries.length - fromEnd, 0), 0, ...entries.slice(-ENTRIES_KEPT));
+    this.total += entries.length;
+    if (this.entries.length > ENTRIES_KEPT + SLACK) this.entries = this.entries.slice(-ENTRIES_KEPT);
+  }
+}

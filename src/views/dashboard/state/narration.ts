@@ -1,0 +1,76 @@
+import type { Activity } from "../../../meter/activity.js";
+import type { Payload, RunEvent } from "../../../meter/events.js";
+import { plural } from "../../../text/count.js";
+import { formatDuration } from "../../../text/duration.js";
+import { type Entry, prose } from "../drawing/entry.js";
+import { faint, gap, join, type Span, safe, span, type Tone, textWidth } from "../drawing/line.js";
+import { EDIT, FAILED, NOTE, OUTCOMES, PASSED, WAITING, WARNING } from "../drawing/marks.js";
+
+const TOOL_NAME_WIDTH = 5;
+
+export function narrateActivity(activity: Activity): Entry[] {
+  if (activity.kind === "text") return prose(activity.text);
+  if (activity.kind === "status") return prose(activity.text, () => "faint");
+  const name = safe(activity.name, "accent");
+  const padding = gap(Math.max(TOOL_NAME_WIDTH - textWidth(name.text), 0) + 1);
+  // The start of a long string keeps all of it alive, unless it is copied.
+  const target = structuredClone(safe(activity.target, "faint"));
+  return [{ kind: "row", line: [span("▸ ", "accent"), name, padding, target] }];
+}
+
+/** What the run itself adds between the agent's words. Most events show elsewhere on the screen, and add nothing. */
+export function narrateEvent({ eventType, payload }: RunEvent): Entry[] {
+  switch (eventType) {
+    case "iteration_start": {
+      const story = payload.storyId === "" ? [] : [safe(payload.storyId, "faint")];
+      return [{ kind: "rule", title: join([[faint(`iteration ${payload.iterationNumber}`)], story]) }];
+    }
+    case "iteration_end": {
+      const { mark, word } = OUTCOMES[payload.outcome ?? (payload.success ? "succeeded" : "failed")];
+      if (mark === PASSED) return [];
+      return remark(mark, `Iteration ${payload.iterationNumber} ${word}${after(payload.message)}`);
+    }
+    case "step_end":
+      // A gate's command may exit 0 and the gate still fail, so its result is told instead.
+      return payload.kind === "gate" ? [] : narrateStep(payload);
+    case "gate_result":
+      return narrateStep({ ...payload, kind: "gate", reused: false });
+    case "files_restored": {
+      const files = `${plural(payload.total, "protected file")}: ${payload.files.join(", ")}`;
+      return remark(WARNING, `Restored ${files}. To undo: ${payload.undoCommand}`);
+    }
+    case "iteration_reverted":
+      return remark(WARNING, `The work broke ${payload.gates.join(", ")}. To bring it back: ${payload.undoCommand}`);
+    case "revision_start":
+      return payload.revision === 1 ? [] : remark(EDIT, `Now on revision ${payload.revision} of the prompt`);
+    case "settings_changed":
+      return remark(EDIT, `Applied ${payload.changes.join(", ")}`);
+    case "feedback_added":
+      return payload.source === "operator" ? remark(NOTE, `Your note: ${payload.text}`) : [];
+    case "wait_start":
+      return payload.reason === "delay" ? [] : remark(WAITING, payload.message, "faint");
+    case "warning":
+      return remark(WARNING, payload.message);
+    case "session_resume":
+      return [{ kind: "rule", title: [faint("resumed")] }];
+    default:
+      return [];
+  }
+}
+
+export function nameStep({ kind, name }: { kind: string; name: string }): string {
+  return name === kind ? kind : `${kind} ${name}`;
+}
+
+function narrateStep(step: Payload<"step_end">): Entry[] {
+  const time = step.reused ? "reused" : formatDuration(step.durationMs);
+  return remark(step.passed ? PASSED : FAILED, `${nameStep(step)}${after(step.cause)} · ${time}`, "faint");
+}
+
+function remark(mark: Span, text: string, tone?: Tone): Entry[] {
+  return prose(text, () => tone, [mark, gap(1)]);
+}
+
+function after(detail: string | null | undefined): string {
+  return detail ? `: ${detail}` : "";
+}
