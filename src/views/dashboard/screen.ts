@@ -1,3 +1,5 @@
+import { stripEscapes } from "../../text/control-codes.js";
+import { textWidth, UNUSUAL_TEXT } from "./drawing/line.js";
 import type { Size } from "./drawing/lines.js";
 import { createKeyDecoder } from "./keyboard.js";
 import type { Input } from "./state/view.js";
@@ -73,7 +75,7 @@ export class Screen {
   paint(rows: string[]): void {
     const changes = rows.map((row, index) => {
       if (row === this.#painted[index]) return "";
-      return `\x1b[${index + 1};1H${this.options.hasColour ? row : row.replace(COLOURS, "")}\x1b[K`;
+      return `\x1b[${index + 1};1H\x1b[K${keepColumns(this.options.hasColour ? row : row.replace(COLOURS, ""))}`;
     });
     this.#painted = rows;
     if (changes.some((change) => change !== "")) this.#write(`${BEGIN_UPDATE}${changes.join("")}${END_UPDATE}`);
@@ -95,4 +97,15 @@ export class Screen {
   #write(text: string): void {
     if (!this.options.stdout.destroyed) this.options.stdout.write(text);
   }
+}
+
+/** Terminals disagree on the width of emoji and of some scripts, so after these the cursor is put where it belongs. */
+function keepColumns(row: string): string {
+  let column = 1;
+  let measured = 0;
+  return row.replace(UNUSUAL_TEXT, (text: string, at: number) => {
+    column += textWidth(stripEscapes(row.slice(measured, at + text.length)));
+    measured = at + text.length;
+    return `${text}\x1b[${column}G`;
+  });
 }

@@ -8,6 +8,8 @@ export type Entry =
   | { kind: "row"; line: Line }
   | { kind: "rule"; title: Line };
 
+export const BLANK: Entry = { kind: "row", line: [] };
+
 // A longer line becomes several entries, so that only the part in view is ever wrapped.
 const PIECE = /.{1,2000}/gsu;
 const TAB = "    ";

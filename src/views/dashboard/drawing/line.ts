@@ -34,10 +34,10 @@ const LONGEST_SAFE_TEXT = 1000;
 export const safe = (text: string, tone?: Tone): Span => span(oneLine(text, LONGEST_SAFE_TEXT), tone);
 
 // Measuring graphemes is slow, and nearly all text is Latin or the dashboard's own glyphs.
-const ONE_CELL_EACH = /^[ -~·…←-↓≥─-▟▲▸○●✎✓✗›]*$/;
+export const UNUSUAL_TEXT = /[^\0-~·…←-↓≥─-▟▲▸○●✎✓✗›]+/g;
 
 export function textWidth(text: string): number {
-  return ONE_CELL_EACH.test(text) ? text.length : stringWidth(text);
+  return text.search(UNUSUAL_TEXT) === -1 ? text.length : stringWidth(text);
 }
 
 export function lineWidth(line: Line): number {

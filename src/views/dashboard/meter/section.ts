@@ -10,7 +10,7 @@ export interface Reading {
   report: Report;
   now: number;
   width: number;
-  /** From 0, the bare figures, up to `MOST_DETAIL`. The meter takes the most that fits. */
+  /** From 0, the bare figures, up to `MOST_DETAIL`. */
   detail: number;
 }
 

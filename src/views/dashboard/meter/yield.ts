@@ -6,6 +6,8 @@ import { figure, SPIKE } from "../drawing/marks.js";
 import { chart } from "./chart.js";
 import { LABEL_WIDTH, labelled, type Reading } from "./section.js";
 
+const TALLEST_CHART = 7;
+
 /** What the tokens have bought. */
 export function yielded(reading: Reading): Line[] {
   const { report, width, detail } = reading;
@@ -17,7 +19,7 @@ export function yielded(reading: Reading): Line[] {
   return [
     heading([span(isJudged ? "Ralph" : "Lines", "strong")], width, isSpike ? [SPIKE, span(" spike", "bad")] : []),
     ...(why.length > 0 ? why : [[value, faint(unit)]]),
-    ...chart(report.iterations, width, Math.max(detail, 1)),
+    ...chart(report.iterations, width, Math.min(detail + 1, TALLEST_CHART)),
     ...lineCounts(reading),
   ];
 }
@@ -39,7 +41,7 @@ function lineCounts({ report: { gained, lines }, width, detail }: Reading): Line
   if (vloc !== null && loc) {
     const rate = verificationRate === null ? [] : [span(formatPercent(verificationRate))];
     rows.push(row("Verified", [span(formatCount(vloc), "strong"), faint(` of ${formatCount(loc)}`)], rate));
-    if (detail >= 1) rows.push(row("Pace", [figure(showRatio(vlocPerMinute)), gap(1), faint("vLOC/min")]));
+    rows.push(row("Pace", [figure(showRatio(vlocPerMinute)), gap(1), faint("vLOC/min")]));
   }
   if (lines !== null && (vloc === null || detail >= 3) && lines.written + lines.removed + lines.newlyVerified > 0) {
     const { written, removed, newlyVerified } = lines;

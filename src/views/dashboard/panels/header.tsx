@@ -11,6 +11,7 @@ import { nameStep } from "../state/narration.js";
 import type { Scene } from "../state/view.js";
 
 const NARROW = 60;
+const JUST_NOW = 3 * SECOND;
 const LONG_SILENCE = 2 * MINUTE;
 
 const WAITS: Record<WaitReason, string> = {
@@ -93,6 +94,7 @@ function silence({ feed: { spoke }, now }: Scene, since: number, width: number):
   const silentMs = now - (spoke?.at ?? since);
   const tone = silentMs < LONG_SILENCE ? "faint" : "caution";
   if (spoke === null) return [span("no word yet", tone)];
+  if (silentMs < JUST_NOW && !spoke.isReplayed) return [faint(width < NARROW ? "active" : "spoke just now")];
   const time = `${spoke.isReplayed ? "≥" : ""}${clock(silentMs)}`;
   return [span(width < NARROW ? `quiet ${time}` : `last spoke ${time} ago`, tone)];
 }

@@ -13,16 +13,18 @@ const SECTIONS: Section[] = [spending, yielded, checks, stories, unverified];
 
 type Props = Pick<Reading, "state" | "report" | "now"> & { size: Size };
 
-/** The figures, in as much detail as there is room for. */
+/** The figures. The sections take turns to add detail for as long as there is room. */
 export function Meter({ size, ...run }: Props) {
-  const draw = (detail: number) =>
-    SECTIONS.map((section) => section({ ...run, width: size.width, detail })).filter((lines) => lines.length > 0);
-  for (let detail = MOST_DETAIL; detail >= 1; detail--) {
-    const lines = draw(detail).flatMap((section, index) => (index === 0 ? section : [[], ...section]));
-    if (lines.length <= size.height) return <Lines lines={lines} {...size} />;
+  const draw = (section: Section, detail: number) => section({ ...run, width: size.width, detail });
+  let parts = SECTIONS.map((section) => draw(section, 0));
+  const between: Line[] = stack(parts, [[]]).length <= size.height ? [[]] : [];
+  for (let detail = 1; detail <= MOST_DETAIL; detail++) {
+    for (const [index, section] of SECTIONS.entries()) {
+      const grown = parts.with(index, draw(section, detail));
+      if (stack(grown, between).length <= size.height) parts = grown;
+    }
   }
-  const packed = draw(1).flat();
-  return <Lines lines={packed.length <= size.height ? packed : draw(0).flat()} {...size} />;
+  return <Lines lines={stack(parts, between)} {...size} />;
 }
 
 /** The meter in three rows, for a small terminal. */
@@ -49,4 +51,8 @@ export function Summary({ size, ...run }: Props) {
     joinFitting(goal, size.width, gap(2)),
   ];
   return <Lines lines={lines.filter((line) => line.length > 0)} {...size} />;
+}
+
+function stack(parts: Line[][], between: Line[]): Line[] {
+  return parts.filter((part) => part.length > 0).flatMap((part, index) => (index === 0 ? part : [...between, ...part]));
 }

@@ -1,4 +1,4 @@
-import { type Entry, prose } from "../drawing/entry.js";
+import { BLANK, type Entry, prose } from "../drawing/entry.js";
 import { gap, padEnd, type Span, span } from "../drawing/line.js";
 import { EDIT, SPIKE, WARNING } from "../drawing/marks.js";
 import type { Scene } from "./view.js";
@@ -42,5 +42,5 @@ function explain(mark: Span, meaning: string): Entry[] {
 
 function section(title: string, entries: Entry[]): Entry[] {
   if (entries.length === 0) return [];
-  return [{ kind: "row", line: [] }, { kind: "rule", title: [span(title, "strong")] }, ...entries];
+  return [BLANK, { kind: "rule", title: [span(title, "strong")] }, ...entries];
 }

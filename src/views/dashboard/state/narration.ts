@@ -2,7 +2,7 @@ import type { Activity } from "../../../meter/activity.js";
 import type { Payload, RunEvent } from "../../../meter/events.js";
 import { plural } from "../../../text/count.js";
 import { formatDuration } from "../../../text/duration.js";
-import { type Entry, prose } from "../drawing/entry.js";
+import { BLANK, type Entry, prose } from "../drawing/entry.js";
 import { faint, gap, join, type Span, safe, span, type Tone, textWidth } from "../drawing/line.js";
 import { EDIT, FAILED, NOTE, OUTCOMES, PASSED, WAITING, WARNING } from "../drawing/marks.js";
 
@@ -23,7 +23,7 @@ export function narrateEvent({ eventType, payload }: RunEvent): Entry[] {
   switch (eventType) {
     case "iteration_start": {
       const story = payload.storyId === "" ? [] : [safe(payload.storyId, "faint")];
-      return [{ kind: "rule", title: join([[faint(`iteration ${payload.iterationNumber}`)], story]) }];
+      return [BLANK, { kind: "rule", title: join([[faint(`iteration ${payload.iterationNumber}`)], story]) }];
     }
     case "iteration_end": {
       const { mark, word } = OUTCOMES[payload.outcome ?? (payload.success ? "succeeded" : "failed")];
@@ -52,7 +52,7 @@ export function narrateEvent({ eventType, payload }: RunEvent): Entry[] {
     case "warning":
       return remark(WARNING, payload.message);
     case "session_resume":
-      return [{ kind: "rule", title: [faint("resumed")] }];
+      return [BLANK, { kind: "rule", title: [faint("resumed")] }];
     default:
       return [];
   }
