@@ -9,6 +9,7 @@ import type { Transcript } from "./transcript.js";
 import type { AgentSetup } from "./turn.js";
 
 const MAX_LINE_MEGABYTES = 4;
+const MAX_TEXT_LENGTH = 100_000;
 const TAIL_LENGTH = 4000;
 const MAX_STDERR_BYTES = 16_000;
 const ACCOUNT_LINES = 10;
@@ -91,7 +92,10 @@ export class OutputReader {
   }
 
   #readPlain(lines: string): void {
-    const text = stripControlCodes(lines.replace(/\r$/, ""));
+    // Only one long line can be more than a chunk, and its end is where a signal would be.
+    const cut = Math.max(lines.length - MAX_TEXT_LENGTH, 0);
+    this.transcript.countUnshown(cut);
+    const text = stripControlCodes((cut === 0 ? lines : `…${lines.slice(cut)}`).replace(/\r$/, ""));
     this.#textTail = `${this.#textTail}\n${text}`.slice(-TAIL_LENGTH);
     this.transcript.sayLines(text);
     if (this.#textReader !== undefined) for (const line of text.split("\n")) this.#textReader.read(line.trim());

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { usageSchema } from "../../src/meter/payloads.js";
-import { agentFor, recording, takeTurn, tokensOf } from "./take-turn.js";
+import { agentFor, recording, SIGNAL, takeTurn, tokensOf } from "./take-turn.js";
 
 const SERVED = [3012, 342, 12004, 708];
 const LONG_LINE = "head -c 5000000 /dev/zero | tr '\\0' x; echo";
@@ -34,6 +34,12 @@ test.each([
 
 test("a text agent's line that is too long still counts in the estimate", async () => {
   expect((await takeTurn(LONG_LINE)).tokens[1]).toBe(1_250_000);
+});
+
+test("a long line of text is shown by its end, where the signal counts", async () => {
+  const turn = await takeTurn(`head -c 1000000 /dev/zero | tr '\\0' x; echo '${SIGNAL}'`);
+  expect(turn.signalGiven).toBe(true);
+  expect(turn.activity[0].text).toHaveLength(100_001);
 });
 
 test("it makes no difference where the output is cut into chunks", async () => {
