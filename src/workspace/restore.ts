@@ -68,9 +68,12 @@ async function compareWithDisk({ store, take }: Snapshots, target: string): Prom
 
 /** The wanted differences that can be undone, with the new files that have to make way for them. */
 function planRestore(root: string, wanted: Difference[], all: Difference[]): Set<Difference> {
-  const added = new Map(all.filter((one) => !one.before && isStored(one)).map((one) => [one.path, one]));
+  // The files of a nested repository that has lost its `.git` look new, but they are not.
+  const unstored = new Set(all.filter(({ before }) => before?.mode === MODES.unstored).map(({ path }) => path));
+  const isKnown = (one: Difference) => isStored(one) && !ancestorsOf(one.path).some((folder) => unstored.has(folder));
+  const added = new Map(all.filter((one) => !one.before && isKnown(one)).map((one) => [one.path, one]));
   const plan = new Set<Difference>();
-  for (const difference of wanted.filter(isStored)) {
+  for (const difference of wanted.filter(isKnown)) {
     const obstacles = findObstacles(root, difference)?.map((path) => added.get(path));
     if (!obstacles?.every((obstacle) => obstacle !== undefined)) continue;
     for (const step of [...obstacles, difference]) plan.add(step);

@@ -48,6 +48,13 @@ test("the loop's file, ignored files and large files are left alone", async () =
   ]);
 });
 
+test("the files of a nested repository are never deleted, even once it has lost its .git", async () => {
+  const { sh, revert, read } = await open({ prepare: "git init -q nested; echo mine > nested/a" });
+  sh("rm -rf nested/.git");
+  expect(await revert()).toMatchObject({ restored: [], unrestored: ["nested", "nested/a"] });
+  expect(read("nested/a")).toBe("mine\n");
+});
+
 test("the ignore rules from before the iteration decide what is new", async () => {
   const { sh, revert, disk, checkpoint } = await open();
   sh("echo data > .gitignore; echo kept | tee data notes");

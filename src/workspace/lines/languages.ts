@@ -1,5 +1,6 @@
 import {
   blockComment,
+  comment,
   docstring,
   heredoc,
   lineComment,
@@ -64,7 +65,7 @@ const LANGUAGES: Language[] = [
       quoted(/"/, { multiline: true }),
       character,
     ],
-    canRun: (code) => /\bfn\s+\w[^;{]*(?:;[^;{\n]*\][^;{]*)*\{/.test(code),
+    canRun: (code) => /\bfn\s+\w(?:[^;{]|;[^;{\n]*\]){0,1000}\{/.test(code),
     inlineTests: /^#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub\S* )?mod \w+\s*\{(?:.*\}[ \t]*$|[\s\S]*?^\})/gm,
   },
   { extensions: "java", rules: [slashes, block, quoted(/"""/, { multiline: true }), ...cStrings], canRun: hasBody },
@@ -72,7 +73,7 @@ const LANGUAGES: Language[] = [
   {
     extensions: "c h cc cpp cxx c++ hh hpp hxx m mm",
     rules: [
-      { ...token(/\/\/(?:.*\\\n)*.*/), isComment: true },
+      comment(token(/\/\/(?:.*\\\n)*.*/)),
       block,
       raw(/\b(?:u8|[uUL])?R"[^\s()\\]{0,16}\(/, (mark) => `)${mark.slice(mark.indexOf('"') + 1, -1)}"`),
       ...cStrings,
@@ -110,7 +111,7 @@ const LANGUAGES: Language[] = [
     rules: [
       shebang,
       hash,
-      { ...token(/^=begin\b[\s\S]*?^=end.*|^__END__$[\s\S]*/), isComment: true },
+      comment(token(/^=begin\b[\s\S]*?(?:^=end.*|(?![\s\S]))|^__END__$[\s\S]*/)),
       heredoc(/<<[~-]?["'`]?[A-Za-z_]\w*["'`]?/),
       percentLiteral,
       token(/\$["'`]|\?["'#](?<!\w..)/),
@@ -125,7 +126,7 @@ const LANGUAGES: Language[] = [
     rules: [
       // What stands before the first tag and between tags is output, in which quotes mean nothing.
       raw(/\?>|(?<![\s\S])(?!<\?)[\s\S]/, () => "<?"),
-      { ...token(/(?:\/\/|#(?!\[)).*?(?=\?>|$)/), isComment: true },
+      comment(token(/(?:\/\/|#(?!\[)).*?(?=\?>|$)/)),
       block,
       heredoc(/<<<[ \t]*["']?\w+["']?/, "\\b"),
       longStrings,
@@ -147,7 +148,7 @@ const LANGUAGES: Language[] = [
   {
     extensions: "lua",
     rules: [
-      { ...raw(/--\[=*\[/, (mark) => mark.slice(2).replaceAll("[", "]")), isComment: true },
+      comment(raw(/--\[=*\[/, (mark) => mark.slice(2).replaceAll("[", "]"))),
       lineComment(/--/),
       raw(/\[=*\[/, (mark) => mark.replaceAll("[", "]")),
       strings,

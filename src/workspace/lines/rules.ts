@@ -1,16 +1,20 @@
-import { find, type Opening, type Rule } from "./syntax.js";
+import { find, type Rule } from "./syntax.js";
+
+export function comment(rule: Rule): Rule {
+  return { ...rule, isComment: () => true };
+}
 
 export function lineComment(opens: RegExp): Rule {
-  return { opens, isComment: true, end: ({ text, from }) => lineEnd(text, from) };
+  return comment({ opens, end: ({ text, from }) => lineEnd(text, from) });
 }
 
 export function blockComment(opens: RegExp, closer: string): Rule {
-  return { ...raw(opens, () => closer), isComment: true };
+  return comment(raw(opens, () => closer));
 }
 
 export const nestedComment: Rule = {
   opens: /\/\*/,
-  isComment: true,
+  isComment: () => true,
   end({ text, from }) {
     const marks = /\/\*|\*\//g;
     let depth = 1;
@@ -39,23 +43,23 @@ interface QuotedOptions {
   multiline?: boolean;
   /** The mark that starts embedded code, such as `${`. */
   interpolation?: string;
-  escapes?: boolean;
 }
 
 /** A string that is closed by the quotes that end its opening mark. */
-export function quoted(opens: RegExp, { multiline = false, interpolation, escapes = true }: QuotedOptions = {}): Rule {
+export function quoted(opens: RegExp, { multiline = false, interpolation }: QuotedOptions = {}): Rule {
   return {
     opens,
     end({ text, mark, from, skipCode }) {
       const closer = /(["'`])\1*$/.exec(mark)?.[0] ?? mark;
       for (let index = from; index < text.length; ) {
         if (text.startsWith(closer, index)) return index + closer.length;
-        if (text[index] === "\n" && !multiline) return null;
+        // Once code was skipped there is no going back: reading it again at each level would take exponential time.
+        if (text[index] === "\n" && !multiline) return interpolation ? index : null;
         if (interpolation && text.startsWith(interpolation, index)) {
           index = skipCode(index + interpolation.length, interpolation.endsWith("{") ? "}" : ")");
-        } else index += escapes && text[index] === "\\" ? 2 : 1;
+        } else index += text[index] === "\\" ? 2 : 1;
       }
-      return multiline ? text.length : null;
+      return text.length;
     },
   };
 }
@@ -89,18 +93,11 @@ export const regexLiteral: Rule = {
   },
 };
 
-const pythonString = quoted(/"""|'''/, { multiline: true });
-
 /** A string that is a whole statement. One that continues an expression follows a bracket, a comma or an operator. */
 export const docstring: Rule = {
-  opens: /^[ \t]*[rRuU]?(?:"""|''')/,
-  isComment: true,
-  end(opening) {
-    const { text } = opening;
-    const end = pythonString.end(opening) ?? text.length;
-    const isAlone = /^\s*(#|$)/.test(text.slice(end, lineEnd(text, end)));
-    return isAlone && !/[([{,=+%\\]$/.test(previousCode(opening)) ? end : null;
-  },
+  ...quoted(/^[ \t]*[rRuU]?(?:"""|''')/, { multiline: true }),
+  isComment: (text, start, end) =>
+    /^\s*(#|$)/.test(text.slice(end, lineEnd(text, end))) && !/[([{,=+%\\]$/.test(previousPythonCode(text, start)),
 };
 
 const BRACKETS: Record<string, string> = { "(": ")", "[": "]", "{": "}", "<": ">" };
@@ -116,15 +113,18 @@ export const percentLiteral: Rule = {
       else if (text[index] === closer && --depth === 0) return index + 1;
       else if (text[index] === opener) depth++;
     }
-    return null;
+    return text.length;
   },
 };
 
-function previousCode({ text, start }: Opening): string {
-  return text
-    .slice(Math.max(start - 500, 0), start)
-    .replace(/(^|\s)#[^\n"']*$|^\s*#.*$/gm, "")
-    .trimEnd();
+function previousPythonCode(text: string, lineStart: number): string {
+  for (let end = lineStart - 1; end > 0; ) {
+    const start = text.lastIndexOf("\n", end - 1);
+    const line = text.slice(start + 1, end).trim();
+    if (line !== "" && !line.startsWith("#")) return line.replace(/#[^"']*$/, "").trimEnd();
+    end = start;
+  }
+  return "";
 }
 
 function lineEnd(text: string, from: number): number {

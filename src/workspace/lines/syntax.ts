@@ -2,7 +2,8 @@
 export interface Rule {
   /** Matches the opening mark. It may not capture, as all of a language's rules are joined into one expression. */
   opens: RegExp;
-  isComment?: boolean;
+  /** Without it, the construct is a string. */
+  isComment?(text: string, start: number, end: number): boolean;
   /** The index just past the construct, or null when the mark turns out to be something else. */
   end(opening: Opening): number | null;
 }
@@ -36,9 +37,10 @@ export function stripComments(text: string, syntax: Syntax, { emptyStrings = fal
   let copied = 0;
   for (let match = find(syntax.marks, text, 0); match; ) {
     const { rule, end } = readConstruct(text, syntax, match, 0);
-    if (end !== null && (rule?.isComment || emptyStrings)) {
+    const isComment = end !== null && rule?.isComment?.(text, match.index, end);
+    if (end !== null && (isComment || emptyStrings)) {
       const breaks = text.slice(match.index, end).replace(/[^\n]+/g, "");
-      stripped += `${text.slice(copied, match.index)}${rule?.isComment ? "" : '""'}${breaks}`;
+      stripped += `${text.slice(copied, match.index)}${isComment ? "" : '""'}${breaks}`;
       copied = end;
     }
     match = find(syntax.marks, text, end ?? match.index + 1);
