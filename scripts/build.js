@@ -1,4 +1,4 @@
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -29,3 +29,25 @@ await build({
   logLevel: "warning",
 });
 chmodSync("dist/cli.js", 0o755);
+
+// Every web page holds these two in full, so that a saved report needs nothing else.
+await build({
+  entryPoints: ["src/views/web/browser/page.ts", "src/views/web/browser/page.css"],
+  outdir: "dist",
+  bundle: true,
+  minify: true,
+  format: "iife",
+  target: "es2022",
+  logLevel: "warning",
+});
+
+const { outputFiles } = await build({
+  entryPoints: ["src/views/export/export-schema.ts"],
+  bundle: true,
+  format: "esm",
+  write: false,
+});
+const { describeExport } = await import(
+  `data:text/javascript;base64,${Buffer.from(outputFiles[0].text).toString("base64")}`
+);
+writeFileSync("dist/export.schema.json", `${JSON.stringify(describeExport(), null, 2)}\n`);

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { RunEvent } from "../meter/events.js";
 import { foldEvents } from "../meter/fold.js";
 import type { ReportOptions } from "../meter/report.js";
 import { closeWhatIsOpen } from "../meter/rules/session.js";
@@ -43,11 +44,14 @@ export class RunFolder {
     writeJson(this.file("owner.json"), { pid, startTime });
   }
 
-  /** The run as it stands, with the options that a report of it needs. */
-  read(): { state: RunState } & Required<ReportOptions> {
+  /**
+   * The run as it stands, with the options that a report of it needs.
+   * @param prepare is given the events on their way into the fold, and may replace them
+   */
+  read(prepare = (events: Iterable<RunEvent>) => events): { state: RunState } & Required<ReportOptions> {
     // Asked first, or a run that ends between the two looks would seem to have crashed.
     const isAbandoned = this.isAbandoned();
-    const state = foldEvents(this.id, readEvents(this.journal));
+    const state = foldEvents(this.id, prepare(readEvents(this.journal)));
     const crashed = isAbandoned && state.end === null;
     if (crashed) closeWhatIsOpen(state, state.lastEventAt);
     return { state, crashed, now: crashed ? state.lastEventAt : Math.max(Date.now(), state.lastEventAt) };

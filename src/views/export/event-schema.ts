@@ -1,0 +1,35 @@
+import * as z from "zod";
+import { type EventType, payloadSchemas, type RunEvent } from "../../meter/events.js";
+
+/** A client that has no journal numbers its own events, so that one which it sends twice is known. */
+export interface Sender {
+  id: string;
+  seq: number;
+}
+
+export type PostedEvent = RunEvent & { sender?: Sender };
+
+const seq = z.int().min(1);
+
+const envelopeSchema = z.object({
+  timestamp: z.iso.datetime({ error: "expected a time in UTC, such as 2030-01-31T07:00:00Z" }),
+  sessionId: z.string(),
+  eventType: z.enum(Object.keys(payloadSchemas) as EventType[]),
+  payload: z.unknown(),
+  seq: seq.optional(),
+  sender: z.object({ id: z.string().max(64), seq }).optional(),
+});
+
+/** Checks an event that another program wrote. Fields that we do not know are dropped. */
+export function parseEvent(value: unknown): { event: PostedEvent } | { issues: z.core.$ZodIssue[] } {
+  const envelope = envelopeSchema.safeParse(value);
+  if (!envelope.success) return { issues: envelope.error.issues };
+  const payload = payloadSchemas[envelope.data.eventType].safeParse(envelope.data.payload);
+  if (payload.success) return { event: { ...envelope.data, payload: payload.data } as PostedEvent };
+  return { issues: payload.error.issues.map((issue) => ({ ...issue, path: ["payload", ...issue.path] })) };
+}
+
+/** The first thing that is wrong, and where. */
+export function describeIssues([issue]: readonly z.core.$ZodIssue[]): string {
+  return [issue?.path.join("."), issue?.message.replace("Invalid input: ", "")].filter(Boolean).join(": ");
+}

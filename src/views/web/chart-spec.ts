@@ -1,0 +1,20 @@
+/** What the page's script is told to draw. Colours are the names of variables in the style sheet. */
+export interface ChartSpec {
+  /** Bars are stacked. */
+  kind: "line" | "bar";
+  unit: "count" | "usd";
+  /** What the labels name: `Iteration` or `Story`. */
+  axis: string;
+  labels: string[];
+  series: Series[];
+  /** Positions among the labels. */
+  spikes?: number[];
+  edits?: number[];
+}
+
+export interface Series {
+  label: string;
+  colour: string;
+  /** Null is unknown, and is not drawn. */
+  values: (number | null)[];
+}

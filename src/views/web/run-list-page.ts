@@ -1,0 +1,94 @@
+import { html } from "hono/html";
+import type { RunBrief } from "../../meter/report-shape.js";
+import { formatCompact, formatCount, plural } from "../../text/count.js";
+import { formatDuration } from "../../text/duration.js";
+import { shortId, showCost, showRatio, showTokens, trendFigure } from "../figures.js";
+import { renderDocument } from "./document.js";
+import { aside, badge, type Content, known, table, tagList, time, userText } from "./markup.js";
+import { statusOf } from "./status.js";
+import { titleOf } from "./summary.js";
+
+const PAGE_SIZE = 100;
+
+export interface ListView {
+  /** The filters that the runs have passed, each `key=value` or `key`. */
+  tags: string[];
+  /** From 1. */
+  page: number;
+}
+
+export function renderRunListPage(runs: readonly RunBrief[], { tags, page: wanted }: ListView): string {
+  const pageCount = Math.ceil(runs.length / PAGE_SIZE) || 1;
+  const page = Math.min(Math.max(wanted, 1), pageCount);
+  const shown = runs.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
+  const running = runs.filter(({ status }) => status === "running").length;
+  const body = html`<header>
+      <h1>Runs</h1>
+      <p class="facts"><span>${plural(runs.length, "run")}</span>${running > 0 && html`<span>${formatCount(running)} running</span>`}</p>
+      ${filterForm(tags)}
+    </header>
+    <section class="card runs">${shown.length > 0 ? runTable(shown, tags) : emptyNote(tags)}</section>
+    ${
+      pageCount > 1 &&
+      html`<p class="pages">
+        ${page > 1 && html`<a href="${listAddress(tags, page - 1)}">Newer</a>`}
+        <span>Page ${page} of ${pageCount}</span>
+        ${page < pageCount && html`<a href="${listAddress(tags, page + 1)}">Older</a>`}
+      </p>`
+    }`;
+  return renderDocument({ title: "Runs", body, refreshes: true });
+}
+
+/** Addresses are relative, so that the pages also work below a proxy's path. */
+export function listAddress(tags: readonly string[], page = 1): string {
+  const query = new URLSearchParams([...new Set(tags)].map((tag) => ["tag", tag]));
+  if (page > 1) query.set("page", String(page));
+  return `?${query}`;
+}
+
+function filterForm(tags: readonly string[]): Content {
+  const chips = tags.map((tag) => {
+    const without = listAddress(tags.filter((other) => other !== tag));
+    return html`<input type="hidden" name="tag" value="${tag}">
+      <a class="tag chosen" href="${without}" title="Remove this filter"><bdi>${userText(tag)}</bdi> ×</a>`;
+  });
+  return html`<form class="tags">
+    <input type="search" name="tag" placeholder="Filter by tag: key=value" aria-label="Filter by tag">${chips}
+  </form>`;
+}
+
+function runTable(runs: readonly RunBrief[], tags: readonly string[]): Content {
+  return table(runs, [
+    {
+      heading: "Run",
+      cell: (run) => [
+        html`<a href="runs/${run.id}"><b>${titleOf(run)}</b></a>`,
+        aside([
+          time(run.startedAt),
+          run.loop !== null && ` · ${shortId(run.id)}`,
+          run.agent && ` · ${userText(run.agent, 60)}`,
+        ]),
+        tagList(run.tags, (tag) => listAddress([...tags, tag])),
+      ],
+    },
+    { heading: "Status", cell: (run) => badge(statusOf(run).tone, statusOf(run).label) },
+    { heading: "Iterations", isFigure: true, isMinor: true, cell: ({ iterationCount }) => known(iterationCount) },
+    { heading: "Time", isFigure: true, isMinor: true, cell: ({ durationMs }) => formatDuration(durationMs) },
+    { heading: "Tokens", isFigure: true, isMinor: true, cell: ({ tokens }) => showTokens(tokens, formatCompact) },
+    { heading: "Cost", isFigure: true, cell: showCost },
+    { heading: "Ralph", isFigure: true, isMinor: true, cell: ralphOf },
+  ]);
+}
+
+function ralphOf({ gained, tokens }: RunBrief): Content {
+  const figure = trendFigure(gained);
+  return figure !== null && gained.vloc === null
+    ? [showRatio(figure, tokens), aside("per unverified line")]
+    : showRatio(figure, tokens);
+}
+
+function emptyNote(tags: readonly string[]): Content {
+  if (tags.length > 0)
+    return html`<p class="note">No run has ${tags.length === 1 ? "this tag" : "all these tags"}.</p>`;
+  return html`<p class="note">There are no runs yet. Start one with <code>ralph run</code>, or post a loop's events here.</p>`;
+}

@@ -1,0 +1,119 @@
+import { html } from "hono/html";
+import type { Report } from "../../meter/report-shape.js";
+import { formatCompact, formatCount, formatUsd, plural } from "../../text/count.js";
+import { formatDuration } from "../../text/duration.js";
+import { shortId, showCost, showRatio, showTokens, UNKNOWN, whyNoRalph } from "../figures.js";
+import { type Content, code, known, type Markup, tagList, time, userText } from "./markup.js";
+import { explainEnding, statusOf } from "./status.js";
+
+const MAX_MESSAGE_LENGTH = 1000;
+
+export function titleOf({ loop, id }: Pick<Report, "loop" | "id">): string {
+  return userText(loop ?? `Session ${shortId(id)}`, 80);
+}
+
+/** What the reader came for: which run this is, how it ended, and what it spent and gained. */
+export function summary(report: Report, linkOfTag?: (tag: string) => string): Markup {
+  const { tone, headline } = statusOf(report);
+  const explanation = explainEnding(report);
+  const unmet = report.unmet ?? [];
+  return html`<header>
+      <h1>${titleOf(report)}</h1>
+      <p class="facts">${factsOf(report).map((fact) => fact && html`<span>${fact}</span>`)}</p>
+      ${tagList(report.tags, linkOfTag)}
+    </header>
+    <section class="verdict ${tone}">
+      <h2>${headline}</h2>
+      ${explanation && html`<p>${prose(explanation)}</p>`}
+      ${unmet.length > 0 && html`<p>Not met at the last check: ${prose(unmet.join("; "))}</p>`}
+    </section>
+    <dl class="tiles">${[ralphTile, linesTile, costTile, tokensTile, iterationsTile, timeTile].map((tile) => tile(report))}</dl>`;
+}
+
+/** A message, with what stands between backticks set as code. */
+export function prose(message: string): Content {
+  const parts = userText(message, MAX_MESSAGE_LENGTH).split(/`([^`]+)`/);
+  return parts.map((part, index) => (index % 2 === 1 ? code(part, MAX_MESSAGE_LENGTH) : part));
+}
+
+function factsOf({ id, project, worktree, agent, startedAt, endedAt }: Report): Content[] {
+  return [
+    endedAt === null ? html`since ${time(startedAt)}` : html`${time(startedAt)} to ${time(endedAt)}`,
+    agent && userText(agent),
+    project && userText(worktree?.origin ?? project),
+    worktree && html`branch ${code(worktree.branch)}`,
+    code(id),
+  ];
+}
+
+function ralphTile(report: Report): Markup {
+  const { gained, tokens } = report;
+  if (gained.ralph !== null) return tile("Ralph", showRatio(gained.ralph, tokens), "tokens per verified line gained");
+  if (gained.vloc !== null || gained.tokensPerLoc === null) return tile("Ralph", UNKNOWN, whyNoRalph(report));
+  return tile("Tokens per line", showRatio(gained.tokensPerLoc, tokens), `per unverified line: ${whyNoRalph(report)}`);
+}
+
+function linesTile(report: Report): Markup {
+  const { gained, lines } = report;
+  if (gained.loc === null) return tile("Lines gained", UNKNOWN, whyNoRalph(report));
+  if (lines === null) return tile("Lines", formatCount(gained.loc), "as the loop reported them, unverified");
+  const verified = gained.vloc === null ? null : `${formatCount(lines.newlyVerified)} newly verified`;
+  const parts = [`${formatCount(lines.written)} written`, verified, `${formatCount(lines.removed)} removed`];
+  return tile(
+    gained.vloc === null ? "Lines gained" : "Verified lines gained",
+    known(gained.vloc ?? gained.loc),
+    ...parts,
+  );
+}
+
+function costTile(report: Report): Markup {
+  const { costUsd, costPartial, billing, limits } = report;
+  return tile(
+    "Cost",
+    showCost(report),
+    costUsd === null ? "no price is known" : null,
+    costPartial ? "a part is unknown" : null,
+    billing === "subscription" ? "API-equivalent" : null,
+    limits?.usd == null ? null : `budget ${formatUsd(limits.usd)}`,
+  );
+}
+
+function tokensTile({ tokens, joules, limits }: Report): Markup {
+  const wattHours = joules / 3600;
+  return tile(
+    "Tokens",
+    showTokens(tokens, tokens.total < 1e6 ? formatCount : formatCompact),
+    tokens.estimated ? "estimated" : null,
+    tokens.partial ? `${tokens.total === 0 ? "none" : "not all"} were reported` : null,
+    limits?.tokens == null ? null : `budget ${formatCompact(limits.tokens)}`,
+    joules > 0
+      ? `roughly ${wattHours < 1000 ? `${formatCompact(wattHours)} Wh` : `${formatCompact(wattHours / 1000)} kWh`}`
+      : null,
+  );
+}
+
+function iterationsTile({ iterations, limits }: Report): Markup {
+  const counts = new Map<string, number>();
+  for (const { outcome } of iterations) counts.set(outcome ?? "running", (counts.get(outcome ?? "running") ?? 0) + 1);
+  const outcomes = [...counts].map(([outcome, count]) => `${formatCount(count)} ${outcome.replace("_", " ")}`);
+  const limit = limits?.iterations == null ? null : `limit ${formatCount(limits.iterations)}`;
+  return tile("Iterations", formatCount(iterations.length), ...outcomes, limit);
+}
+
+function timeTile({ durationMs, waitedMs, stories }: Report): Markup {
+  const passed = stories.filter(({ passes }) => passes).length;
+  return tile(
+    "Time",
+    formatDuration(durationMs),
+    waitedMs > 0 ? `${formatDuration(waitedMs)} of it waiting` : null,
+    stories.length > 0 ? `${formatCount(passed)} of ${plural(stories.length, "story", "stories")} passed` : null,
+  );
+}
+
+function tile(name: string, value: string, ...notes: (string | null)[]): Markup {
+  return html`<div class="tile">
+    <dt>${name}</dt>
+    <dd class="value ${value === UNKNOWN && "faint"}">${value}</dd>
+    <dd class="note">${notes.filter((note) => note !== null).join(" · ")}</dd>
+  </div>`;
+}
