@@ -48,7 +48,7 @@ export async function runCodeGate(gate: Gate, tools: GateTools, occasion: Occasi
     return readVerdict(await checkUntilAborted(gate, context), tools.project, occasion);
   } catch (error) {
     const failure = ending.signal.aborted ? messageOf(ending.signal.reason) : `it threw: ${messageOf(error)}`;
-    return { failure, inconclusive: ending.signal.aborted, output: "", lines: null };
+    return { failure, inconclusive: ending.signal.aborted, output: [], lines: null };
   } finally {
     timer.cancel();
     occasion.signal?.removeEventListener("abort", interrupt);
@@ -70,14 +70,14 @@ function readVerdict(answer: unknown, project: string, { tree }: Occasion): Find
   if (!parsed.success) {
     const [issue] = parsed.error.issues;
     const place = ["verdict", ...(issue?.path ?? [])].join(".");
-    return { failure: `its ${place} is wrong (${issue?.message})`, inconclusive: true, output: "", lines: null };
+    return { failure: `its ${place} is wrong (${issue?.message})`, inconclusive: true, output: [], lines: null };
   }
 
   const { passed, failedLines } = parsed.data;
   const message = parsed.data.message?.trim() ?? "";
   const [firstLine, ...otherLines] = message.split("\n");
   const failure = passed ? null : firstLine?.replace(/\.$/, "") || "it did not pass";
-  const findings = { failure, inconclusive: false, output: otherLines.length > 0 ? message : "" };
+  const findings = { failure, inconclusive: false, output: otherLines.length > 0 ? [message] : [] };
   if (failedLines === undefined || tree === null) return { ...findings, lines: null };
 
   const diagnostics = new Diagnostics(new Locator(tree, project, [project]));

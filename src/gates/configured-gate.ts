@@ -1,8 +1,7 @@
 import type { GateSettings } from "../loop/loop.js";
-import { outputOf } from "../process/capture.js";
 import { messageOf } from "../text/user-error.js";
-import type { CheckOptions, CheckResult } from "./check-runner.js";
-import { type Findings, type GateTools, isInconclusive, type Occasion } from "./findings.js";
+import type { CheckOptions } from "./check-runner.js";
+import { endingOf, type Findings, type GateTools, type Occasion } from "./findings.js";
 import type { Evidence, Setting } from "./reports/evidence.js";
 import { prepareReportsDirectory } from "./reports-directory.js";
 
@@ -13,10 +12,10 @@ const V8_REPORT = "v8";
 export async function runConfiguredGate(gate: GateSettings, tools: GateTools, occasion: Occasion): Promise<Findings> {
   const { tree } = occasion;
   let evidence: Evidence | null = null;
-  let output = "";
+  let output: string[] = [];
   try {
     const program = tools.resolve(gate.serve ?? gate.run ?? "");
-    if (gate.report !== null) prepareReportsDirectory(gate.report, program.cwd);
+    prepareReportsDirectory(gate, program.cwd);
     if (tree !== null) evidence = await prepareEvidence(gate, { ...tools, tree, program });
     const { ending, hasFinished } = await exercise(gate, tools, occasion, evidence);
     output = ending.output;
@@ -57,10 +56,10 @@ async function exercise(gate: GateSettings, tools: GateTools, occasion: Occasion
   if (run === null) throw new Error("it has nothing to run (give it `run`, or `serve` and `url`)");
 
   const options: CheckOptions = { role: "gate", snapshot, signal, fresh, ...evidence?.options };
-  let result: CheckResult = await tools.checks.run({ run, timeoutMs }, options);
+  let result = await tools.checks.run({ run, timeoutMs }, options);
   if (result.reused && evidence !== null && !evidence.adopt?.(result.ran)) {
     result = await tools.checks.run({ run, timeoutMs }, { ...options, fresh: true });
   }
-  const ending = { failure: result.failure, inconclusive: isInconclusive(result.exit), output: outputOf(result) };
+  const ending = { ...endingOf(result), reused: result.reused };
   return { ending, hasFinished: !ending.inconclusive && result.exit.signal === null };
 }

@@ -9,8 +9,8 @@ const LINES_IN_RESULT = 10;
 const LINES_IN_FEEDBACK = 20;
 const FILES_IN_FEEDBACK = 10;
 const RANGES_PER_FILE = 8;
-const OUTPUT_LINES = 60;
-const OUTPUT_CHARACTERS = 4000;
+const OUTPUT_LINES = 100;
+const OUTPUT_CHARACTERS = 6000;
 
 interface Range {
   from: number;
@@ -92,13 +92,12 @@ function findRanges(codeLines: Uint32Array, fails: (index: number) => boolean): 
   return ranges;
 }
 
-function endOf(output: string): string {
-  const lines = stripControlCodes(output).trimEnd().split("\n");
-  return lines
-    .slice(-OUTPUT_LINES)
-    .join("\n")
-    .slice(-OUTPUT_CHARACTERS)
-    .replace(/^[\n\udc00-\udfff]+/, "");
+/** The streams share the room, so that chatter on one cannot push out the failure on another. */
+function endOf(output: readonly string[]): string {
+  const texts = output.map((text) => stripControlCodes(text.slice(-OUTPUT_CHARACTERS * 10)).trimEnd()).filter(Boolean);
+  const [lines, characters] = [Math.floor(OUTPUT_LINES / texts.length), Math.floor(OUTPUT_CHARACTERS / texts.length)];
+  const ends = texts.map((text) => text.split("\n").slice(-lines).join("\n").slice(-characters));
+  return ends.map((end) => end.replace(/^[\n\udc00-\udfff]+/u, "")).join("\n");
 }
 
 /** The fence is longer than any run of backticks inside, so the output cannot close it. */

@@ -1,5 +1,6 @@
 import type { FailedLine, Scope } from "../meter/payloads.js";
-import type { Exit, Launcher, Program } from "../process/program.js";
+import type { Captured } from "../process/capture.js";
+import type { Launcher, Program } from "../process/program.js";
 import type { SourceTree } from "../workspace/source-tree.js";
 import type { CheckRunner } from "./check-runner.js";
 
@@ -29,11 +30,15 @@ export interface Findings {
   /** Why it failed, apart from any threshold. */
   failure: string | null;
   inconclusive: boolean;
-  /** What it printed. */
-  output: string;
+  /** What it printed, stream by stream. */
+  output: string[];
+  /** Its command was not run again, because another gate had just run it. */
+  reused?: boolean;
   /** Null when it judges no lines, and `all failed` when a failure of the whole gate left no line a verdict of its own. */
   lines: LineVerdicts | "all failed" | null;
 }
+
+export type Ending = Omit<Findings, "lines">;
 
 export interface LineVerdicts {
   kind: "diagnostics" | "coverage";
@@ -51,12 +56,15 @@ export interface GateRules {
 }
 
 export interface GateRun extends GateRules, Findings {
+  reused: boolean;
   durationMs: number;
 }
 
 /** A shell exits with these when it finds no such program, or cannot execute it. */
 const SHELL_START_FAILURES: (number | null)[] = [126, 127];
 
-export function isInconclusive({ timedOut, aborted, startError, code }: Exit): boolean {
-  return timedOut || aborted || startError !== null || SHELL_START_FAILURES.includes(code);
+export function endingOf({ exit, failure, stdout, stderr }: Captured): Ending {
+  const inconclusive =
+    exit.timedOut || exit.aborted || exit.startError !== null || SHELL_START_FAILURES.includes(exit.code);
+  return { failure, inconclusive, output: [stdout.toString(), stderr.toString()] };
 }

@@ -66,7 +66,7 @@ export function createInspector({ settings, codeGates, ...tools }: InspectorOpti
       // A gate in code that throws cannot say that it judges lines, and they must not pass for that.
       if (findings.lines !== null) lineGates.add(name);
       const lines = findings.lines ?? (findings.failure !== null && lineGates.has(name) ? "all failed" : null);
-      return { ...gate.rules, ...findings, lines, durationMs: performance.now() - startedAt };
+      return { ...gate.rules, reused: false, ...findings, lines, durationMs: performance.now() - startedAt };
     },
 
     judge(tree, runs) {

@@ -80,6 +80,11 @@ describe("coverage that ralph collects", () => {
     expect((await project.inspect({ G3: { run } })).failing).toEqual({ "src/a.ts": [6, 7] });
   });
 
+  test.runIf(process.features.typescript)("is right for TypeScript that Node runs as it is", async () => {
+    const project = createProject({ "a.ts": lines("const a: number = 1;", "if (!a) {", "  a.toFixed();", "}") });
+    expect((await project.inspect({ G3: { run: "node a.ts" } })).failing).toEqual({ "a.ts": [3, 4] });
+  });
+
   test("is refused for code that was compiled in memory with no map", async () => {
     const run = `node -e 'vm.runInThisContext("1 + 1", { filename: path.resolve("src/price.js") })'`;
     const { result, failing } = await createProject(shop).inspect({ G3: { run } });
@@ -98,7 +103,7 @@ describe("coverage that ralph collects", () => {
     const project = createProject(shop);
     project.env.NODE_OPTIONS = "--title=mine";
     const { runs } = await project.inspect({ G3: { run: "node -p process.title" } });
-    expect(runs[0].output).toBe("mine\n");
+    expect(runs[0].output).toEqual(["mine\n", ""]);
   });
 });
 

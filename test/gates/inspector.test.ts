@@ -136,7 +136,12 @@ test("a fresh run does not reuse the last one", async () => {
   expect([await passes(false), await passes(false), await passes(true)]).toEqual([false, false, true]);
 });
 
+test("chatter on stderr does not push a failure on stdout out of the feedback", async () => {
+  const { feedback } = await createProject().inspect({ tests: { run: "echo 1 failed; seq 100000 >&2; exit 1" } });
+  expect(feedback[0]).toContain("1 failed");
+});
+
 test("feedback holds only the end of a long output, in a fence that the output cannot close", async () => {
   const { feedback } = await createProject().inspect({ tests: { run: "seq 100000; echo '```'; exit 1" } });
-  expect(feedback[0]).toMatch(/ends:\n\n````\n99942\n[\d\n]+\n100000\n```\n````$/);
+  expect(feedback[0]).toMatch(/ends:\n\n````\n99902\n[\d\n]+\n100000\n```\n````$/);
 });

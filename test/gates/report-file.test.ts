@@ -20,8 +20,11 @@ test("a quick rewrite with the same content is fresh", async () => {
 test("gates with one command share its run, and each reads its report", async () => {
   const project = setUp();
   const run = "echo ran >> runs; sleep 0.05; cp said report";
-  const { failing } = await project.inspect({ tests: { run }, G2: { run, report: "report" } }, { snapshot: "one" });
-  expect([failing, project.read("runs")]).toEqual([{}, "ran\n"]);
+  const { failing, runs } = await project.inspect(
+    { tests: { run }, G2: { run, report: "report" } },
+    { snapshot: "one" },
+  );
+  expect([failing, project.read("runs"), runs[1].reused]).toEqual([{}, "ran\n", true]);
 });
 
 test("a shared run does not make an old report fresh", async () => {

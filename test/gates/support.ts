@@ -50,7 +50,7 @@ export function createProject(files = {}, counted = /^(?!test\/).*\.(?:[cm]?js|t
 
     /** Every line that is neither blank nor a comment is code, and is old unless `history` gives its origins. */
     tree(history = {}) {
-      const paths = readdirSync(sandbox.project, { recursive: true }).filter((path) => counted.test(path));
+      const paths = listFiles(sandbox.project).filter((path) => counted.test(path));
       const entries = paths.sort().map((path) => {
         const lines = sandbox.read(path).split("\n");
         const codeLines = Uint32Array.from(
@@ -118,3 +118,10 @@ export function lcov(files) {
 
 /** A gate whose command writes the file `said` out as its report. */
 export const REPORTING = { run: "cp said report", report: "report" };
+
+/** Unlike a recursive `readdirSync`, it does not follow a link to node_modules. */
+function listFiles(root, folder = "") {
+  return readdirSync(join(root, folder), { withFileTypes: true }).flatMap((entry) =>
+    entry.isDirectory() ? listFiles(root, join(folder, entry.name)) : [join(folder, entry.name)],
+  );
+}

@@ -1,10 +1,10 @@
 import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { capture, outputOf } from "../../process/capture.js";
+import { capture } from "../../process/capture.js";
 import type { Program } from "../../process/program.js";
 import { formatDuration, MINUTE } from "../../text/duration.js";
 import { messageOf } from "../../text/user-error.js";
-import { type Findings, type GateTools, isInconclusive } from "../findings.js";
+import { type Ending, endingOf, type GateTools } from "../findings.js";
 import { crawl } from "./crawl.js";
 
 const MAX_START_MS = 2 * MINUTE;
@@ -23,8 +23,6 @@ interface App {
   /** Added to the app's environment. */
   env: Program["env"] | undefined;
 }
-
-type Ending = Omit<Findings, "lines">;
 
 /** Starts an app, explores it and stops it. */
 export async function exploreApp(app: App, tools: GateTools, signal: AbortSignal | undefined): Promise<Ending> {
@@ -51,15 +49,14 @@ export async function exploreApp(app: App, tools: GateTools, signal: AbortSignal
   const server = await serving;
   signal?.removeEventListener("abort", stop);
 
-  const output = [outputOf(server), visit.output].join("\n").trim();
+  const { inconclusive, output: serverOutput } = endingOf(server);
+  const output = [...serverOutput, ...visit.output];
   if (signal?.aborted) return { ...undecided("interrupted"), output };
   if (server.exit.aborted) return { ...visit, output };
   // The command that explores may itself have told the app to quit.
   if (server.failure === null && visit.failure === null) return { ...visit, output };
-  const failure = isInconclusive(server.exit)
-    ? server.failure
-    : `the app ended by itself (${server.failure ?? "exit 0"})`;
-  return { failure, inconclusive: isInconclusive(server.exit), output };
+  const failure = inconclusive ? server.failure : `the app ended by itself (${server.failure ?? "exit 0"})`;
+  return { failure, inconclusive, output };
 }
 
 async function visitApp(
@@ -79,21 +76,20 @@ async function visitApp(
   try {
     if (run !== null) {
       const options = { role: "gate", snapshot: null, signal, env: { RALPH_URL: url.href } } as const;
-      const result = await tools.checks.run({ run, timeoutMs }, options);
-      return { failure: result.failure, inconclusive: isInconclusive(result.exit), output: outputOf(result) };
+      return endingOf(await tools.checks.run({ run, timeoutMs }, options));
     }
     // Half of what is left, so that a large site ends the crawl rather than the gate.
     const crawlMs = Math.min(MAX_CRAWL_MS, (timeoutMs - (performance.now() - startedAt)) / 2);
     await crawl(url, { signal: appEnded, maxMs: crawlMs });
-    if (await isListening(url)) return { failure: null, inconclusive: false, output: "" };
-    return { failure: "the app stopped listening while it was explored", inconclusive: false, output: "" };
+    if (await isListening(url)) return { failure: null, inconclusive: false, output: [] };
+    return { failure: "the app stopped listening while it was explored", inconclusive: false, output: [] };
   } catch (error) {
-    return { failure: messageOf(error), inconclusive: false, output: "" };
+    return { failure: messageOf(error), inconclusive: false, output: [] };
   }
 }
 
 function undecided(failure: string): Ending {
-  return { failure, inconclusive: true, output: "" };
+  return { failure, inconclusive: true, output: [] };
 }
 
 function isListening({ hostname, port, protocol }: URL): Promise<boolean> {

@@ -2,6 +2,13 @@ import type { Coverage, FileCoverage } from "./coverage.js";
 import { malformed } from "./malformed.js";
 
 const XML_ESCAPES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
+const ELEMENTS = [
+  // Nearly every line is written this way, and taking it whole is several times quicker.
+  /<line number="(\d+)" hits="(\d+)"/,
+  /<(line|class)\s([^<]*)/,
+  /<source>(?:<!\[CDATA\[([^<]*)\]\]>|([^<]*))/,
+  /<!--[\s\S]*?(?:-->|$)/,
+];
 const FILENAME = attribute("filename");
 const NUMBER = attribute("number");
 const HITS = attribute("hits");
@@ -14,10 +21,15 @@ export function readCobertura(text: string, coverage: Coverage): void {
   if (!/<\/coverage\s*>/.test(text.slice(text.lastIndexOf("</coverage")))) {
     throw malformed("Cobertura XML", "it is cut off before </coverage>");
   }
-  const elements = /<!--[\s\S]*?(?:-->|$)|<(line|class)\s([^<]*)|<source>(?:<!\[CDATA\[([^<]*)\]\]>|([^<]*))/g;
+  const elements = new RegExp(ELEMENTS.map(({ source }) => source).join("|"), "g");
   const roots: string[] = [];
   let file: FileCoverage | null = null;
-  for (const [, name, attributes = "", rawRoot, root] of text.matchAll(elements)) {
+  for (let match = elements.exec(text); match !== null; match = elements.exec(text)) {
+    if (match[1] !== undefined) {
+      file?.mark(Number(match[1]), Number(match[2]) > 0);
+      continue;
+    }
+    const [name, attributes = "", rawRoot, root] = match.slice(3);
     if (name === "line") {
       const [line, hits] = [Number(read(NUMBER, attributes)), Number(read(HITS, attributes))];
       if (Number.isNaN(line + hits)) throw malformed("Cobertura XML", `<line ${attributes} lacks its number or hits`);

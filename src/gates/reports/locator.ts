@@ -31,9 +31,11 @@ export class Locator {
     const path = toPath(reported);
     if (isAbsolute(path)) return this.#placeOf(path);
 
-    const rooted = roots.map((root) => realPathOf(resolve(this.#bases[0] ?? "", toPath(root), path)));
-    const [inRoot, inAnotherRoot] = new Set(rooted.filter(existsSync));
-    if (inRoot !== undefined) return inAnotherRoot === undefined ? this.#placeOf(inRoot) : null;
+    const rooted = roots.map((root) => resolve(this.#bases[0] ?? "", toPath(root), path));
+    const [inRoot, ...inOtherRoots] = rooted.filter((candidate) => this.#counted(candidate) ?? existsSync(candidate));
+    if (inRoot !== undefined) {
+      return inOtherRoots.every((other) => realPathOf(other) === realPathOf(inRoot)) ? this.#placeOf(inRoot) : null;
+    }
 
     for (const base of this.#bases) {
       const place = this.#placeOf(join(base, path));
@@ -50,12 +52,18 @@ export class Locator {
   }
 
   #placeOf(absolute: string): Place | null {
-    const direct = this.tree.files.get(absolute.slice(this.#project.length + 1));
-    if (direct !== undefined && absolute.startsWith(`${this.#project}/`)) return { path: direct.path, source: direct };
+    const source = this.#counted(absolute);
+    if (source !== undefined) return { path: source.path, source };
     const real = realPathOf(absolute);
     if (!isInside(this.#project, real) || !existsSync(real)) return null;
     const path = relative(this.#project, real);
     return { path, source: this.tree.files.get(path) };
+  }
+
+  /** Answers without touching the disk, which matters in a report of many thousand files. */
+  #counted(absolute: string): SourceFile | undefined {
+    const prefix = `${this.#project}/`;
+    return absolute.startsWith(prefix) ? this.tree.files.get(absolute.slice(prefix.length)) : undefined;
   }
 
   #resolveGoImport(path: string): string | undefined {
