@@ -63,6 +63,15 @@ export class RunFolder {
     return owner !== null && !isRunning(owner);
   }
 
+  /** A client created this session over HTTP, and went on with another. It is not listed while it is empty. */
+  markAsTwin(): void {
+    writeJson(this.file("twin.json"), true);
+  }
+
+  isTwin(): boolean {
+    return existsSync(this.file("twin.json"));
+  }
+
   exists(): boolean {
     return existsSync(this.journal);
   }

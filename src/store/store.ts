@@ -54,7 +54,9 @@ export class RunStore {
 
   /** Every run in brief, the newest first. */
   list(): RunBrief[] {
-    const briefs = this.ids().flatMap((id) => readBrief(this.folder(id)) ?? []);
+    const briefs = this.ids()
+      .flatMap((id) => readBrief(this.folder(id)) ?? [])
+      .filter(({ id, eventCount }) => eventCount > 1 || !this.folder(id).isTwin());
     return briefs.sort(
       (left, right) => Number(left.startedAt < right.startedAt) - Number(left.startedAt > right.startedAt),
     );

@@ -35,6 +35,7 @@ const filters: { [Type in EventType]: (payload: Payload<Type>) => Payload<Type> 
   iteration_start: whole,
   measurement: whole,
   pause_requested: whole,
+  revert_refused: whole,
   revision_start: whole,
   step_end: whole,
   step_start: whole,

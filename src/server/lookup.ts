@@ -1,0 +1,26 @@
+import type { RunBrief } from "../meter/report-shape.js";
+import type { RunFolder } from "../store/run-folder.js";
+import { isRunId, type RunStore } from "../store/store.js";
+import { readSharedRun, type SharedRun } from "../views/export/shared-run.js";
+import { ApiError } from "./api-error.js";
+
+export function folderOf(store: RunStore, id: string): RunFolder {
+  if (isRunId(id)) return store.folder(id);
+  const rule = "An id has up to 128 letters, digits, - and _, and starts with a letter or a digit.";
+  throw new ApiError(400, "VALIDATION_ERROR", rule);
+}
+
+export function loadRun(folder: RunFolder): SharedRun {
+  const run = readSharedRun(folder);
+  // Where the file system ignores letter case, the folder may be another session's.
+  if (run.events[0]?.sessionId === folder.id) return run;
+  throw new ApiError(404, "SESSION_NOT_FOUND", `There is no session ${folder.id}.`);
+}
+
+/** The runs that have all these tags, the newest first. A tag is `key=value`, or a key alone. */
+export function listRuns(store: RunStore, tags: readonly string[]): RunBrief[] {
+  return store.list().filter((run) => {
+    const own = Object.entries(run.tags);
+    return tags.every((tag) => own.some(([key, value]) => tag === key || tag === `${key}=${value}`));
+  });
+}

@@ -1,0 +1,35 @@
+import { realpath } from "node:fs/promises";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { UserError } from "../text/user-error.js";
+import type { LineBreakdown } from "../views/export/ralphmeter-figures.js";
+import { countDirectory } from "../workspace/lines/count-directory.js";
+import { ApiError } from "./api-error.js";
+
+export interface Surroundings {
+  /** Where the server was started. Nothing outside it is counted. */
+  directory: string;
+  environment: NodeJS.ProcessEnv;
+}
+
+/** The lines below a client's `rootPath`, or why there are none. */
+export async function countRootPath(
+  rootPath: string,
+  { directory, environment }: Surroundings,
+): Promise<{ lines: LineBreakdown } | { lines: null; cause: string }> {
+  const target = await followLinks(resolve(directory, rootPath));
+  if (relative(await followLinks(directory), target).split(sep)[0] === "..") {
+    throw new ApiError(403, "FORBIDDEN_PATH", "rootPath must lie below the directory that the server was started in.");
+  }
+  try {
+    const lines = await countDirectory(target, environment);
+    return lines.total > 0 ? { lines } : { lines: null, cause: "No source lines were found below rootPath." };
+  } catch (error) {
+    if (error instanceof UserError) return { lines: null, cause: error.message };
+    throw error;
+  }
+}
+
+/** A missing path is followed as far as it exists, so that the answer never tells what exists outside. */
+async function followLinks(path: string): Promise<string> {
+  return realpath(path).catch(async () => join(await followLinks(dirname(path)), basename(path)));
+}
