@@ -3,6 +3,7 @@ import type { Control } from "../../meter/control.js";
 import type { RunEvent } from "../../meter/events.js";
 import type { RunListener } from "../../meter/listener.js";
 import { createRunState, type RunState } from "../../meter/run-state.js";
+import { messageOf } from "../../text/user-error.js";
 import { createFrameDrawer } from "./frame.js";
 import { layOut } from "./layout.js";
 import { Pacer } from "./pacer.js";
@@ -169,8 +170,4 @@ class LiveDashboard implements Dashboard {
     for (const signal of LEAVING_SIGNALS) process.off(signal, this.#leave);
     this.#screen.release();
   }
-}
-
-function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }

@@ -77,6 +77,11 @@ export function join(parts: Line[], separator = faint(" · ")): Line {
   return parts.filter((part) => part.length > 0).flatMap((part, index) => (index === 0 ? part : [separator, ...part]));
 }
 
+/** Untrusted details in faint print, without those that are missing. */
+export function aside(...texts: (string | null | undefined | false)[]): Line {
+  return join(texts.map((text) => (text ? [safe(text, "faint")] : [])));
+}
+
 /** As many whole parts, from the first on, as fit in a row. */
 export function joinFitting(parts: Line[], width: number, separator?: Span): Line {
   const line = join(parts, separator);

@@ -8,6 +8,7 @@ export const PASSED = span("✓", "good");
 export const FAILED = span("✗", "bad");
 export const WORKING = span("●", "accent");
 export const WAITING = span("○", "caution");
+export const TO_COME = faint("○");
 export const WARNING = span("!", "caution");
 export const SPIKE = span("▲", "bad");
 export const EDIT = span("✎", "accent");

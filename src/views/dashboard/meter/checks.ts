@@ -1,19 +1,7 @@
 import type { GateRecord, RunState } from "../../../meter/run-state.js";
 import { formatCount, formatPercent } from "../../../text/count.js";
-import {
-  faint,
-  gap,
-  heading,
-  join,
-  type Line,
-  lineWidth,
-  padEnd,
-  type Span,
-  safe,
-  span,
-  spread,
-} from "../drawing/line.js";
-import { FAILED, PASSED, WARNING, WORKING } from "../drawing/marks.js";
+import { aside, gap, heading, type Line, lineWidth, padEnd, type Span, safe, span, spread } from "../drawing/line.js";
+import { FAILED, PASSED, TO_COME, WARNING, WORKING } from "../drawing/marks.js";
 import type { Reading } from "./section.js";
 
 interface Check {
@@ -47,27 +35,27 @@ export function unverified({ report, width, detail }: Reading): Line[] {
   return [heading([span("Unverified lines", "strong")], width), ...rows];
 }
 
-function checksOf({ gates, phase, verifyPassed }: RunState): Check[] {
-  const all = gates.map((gate) => {
-    const isRunning = phase?.kind === "gate" && phase.name === gate.name;
-    return { mark: isRunning ? WORKING : markOf(gate), name: safe(gate.name), remark: remarkOn(gate) };
+function checksOf({ gates, terms, phase, verifyPassed }: RunState): Check[] {
+  const all = (terms?.gates ?? gates.map(({ name }) => name)).map((name): Check => {
+    const gate = gates.find((result) => result.name === name);
+    const isRunning = phase?.kind === "gate" && phase.name === name;
+    return { mark: isRunning ? WORKING : markOf(gate), name: safe(name), remark: gate ? remarkOn(gate) : [] };
   });
-  const verify = phase?.kind === "verify" ? WORKING : verifyPassed === null ? null : verifyPassed ? PASSED : FAILED;
-  return verify === null ? all : [...all, { mark: verify, name: span("verify"), remark: [] }];
+  if (phase?.kind !== "verify" && verifyPassed === null) return all;
+  const mark = phase?.kind === "verify" ? WORKING : verifyPassed ? PASSED : FAILED;
+  return [...all, { mark, name: span("verify"), remark: [] }];
 }
 
-function markOf({ passed, inconclusive, required }: GateRecord): Span {
-  if (inconclusive) return span("?", "caution");
-  return passed ? PASSED : required ? FAILED : WARNING;
+function markOf(gate: GateRecord | undefined): Span {
+  if (gate === undefined) return TO_COME;
+  if (gate.inconclusive) return span("?", "caution");
+  if (gate.passed) return PASSED;
+  return gate.required ? FAILED : WARNING;
 }
 
 function remarkOn({ lines, cause, required }: GateRecord): Line {
-  const share = lines !== null && lines.checked > 0 ? `${formatPercent(lines.passed / lines.checked)} of lines` : "";
-  return join(
-    [cause === null ? [faint(share)] : [safe(cause, "faint")], required ? [] : [faint("optional")]].filter(
-      ([first]) => first?.text,
-    ),
-  );
+  const share = lines?.checked ? `${formatPercent(lines.passed / lines.checked)} of lines` : null;
+  return aside(cause ?? share, !required && "optional");
 }
 
 function flow(items: Line[], width: number): Line[] {

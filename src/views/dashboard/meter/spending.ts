@@ -2,7 +2,19 @@ import { formatDateTime } from "../../../text/clock-time.js";
 import { formatCompact, formatUsd } from "../../../text/count.js";
 import { formatDuration, MINUTE } from "../../../text/duration.js";
 import { showCost, showTokens, UNKNOWN } from "../../figures.js";
-import { faint, gap, heading, type Line, lineWidth, padEnd, padStart, type Span, span } from "../drawing/line.js";
+import {
+  aside,
+  faint,
+  gap,
+  heading,
+  join,
+  type Line,
+  lineWidth,
+  padEnd,
+  padStart,
+  type Span,
+  span,
+} from "../drawing/line.js";
 import { bar, figure } from "../drawing/marks.js";
 import { LABEL_WIDTH, labelled, type Reading } from "./section.js";
 
@@ -29,7 +41,7 @@ export function spending(reading: Reading): Line[] {
     const limit = padStart([faint(budget.text)], budgetWidth + 1);
     return labelled(label, ...padEnd([value], valueWidth + 1), ...gauge, ...limit);
   });
-  if (detail >= 4 && report.tokens.total > 0) lines.splice(2, 0, ...kindsOfToken(reading));
+  if (detail >= 4 && report.tokens.total > 0) lines.splice(2, 0, kindsOfToken(reading));
   const remark = report.billing === "subscription" ? [faint("API-equivalent")] : [];
   return [heading([span("Spent", "strong")], width, remark), ...lines];
 }
@@ -62,14 +74,12 @@ function timeRows({ report: { limits, durationMs, endedAt }, now }: Reading): Ro
   return rows;
 }
 
-function kindsOfToken({ report: { tokens } }: Reading): Line[] {
-  const pair = (first: string, second: string) => labelled("", faint(`${first} · ${second}`));
-  return [
-    pair(`${formatCompact(tokens.input)} in`, `${formatCompact(tokens.output)} out`),
-    ...(tokens.cacheRead + tokens.cacheWrite === 0
-      ? []
-      : [pair(`cache ${formatCompact(tokens.cacheRead)} read`, `${formatCompact(tokens.cacheWrite)} written`)]),
-  ];
+function kindsOfToken({ report: { tokens }, width }: Reading): Line {
+  const kinds = { in: tokens.input, out: tokens.output, cache: tokens.cacheRead + tokens.cacheWrite };
+  const parts = Object.entries(kinds).map(([kind, count]) => aside(count > 0 && `${formatCompact(count)} ${kind}`));
+  const line = join(parts);
+  // The indent gives way before a figure does.
+  return [gap(Math.min(LABEL_WIDTH, width - lineWidth(line))), ...line];
 }
 
 function against(used: number, limit: number | null, format: (limit: number) => string): Row["budget"] {

@@ -1,6 +1,6 @@
 import type { RunState } from "../../../meter/run-state.js";
-import { faint, gap, heading, type Line, safe, span } from "../drawing/line.js";
-import { PASSED, WORKING } from "../drawing/marks.js";
+import { gap, heading, type Line, safe, span } from "../drawing/line.js";
+import { PASSED, TO_COME, WORKING } from "../drawing/marks.js";
 import type { Reading } from "./section.js";
 
 /** The count, and the stories around the one in hand. */
@@ -14,7 +14,7 @@ export function stories({ state, width, detail }: Reading): Line[] {
   const first = Math.max(Math.min((next === -1 ? all.length : next) - Math.floor(count / 2), all.length - count), 0);
 
   const rows = all.slice(first, first + count).map(({ id, title, passes }) => {
-    const mark = id === current ? WORKING : passes ? PASSED : faint("○");
+    const mark = id === current ? WORKING : passes ? PASSED : TO_COME;
     return [mark, gap(1), safe(id, "faint"), gap(1), safe(title ?? "", id === current ? undefined : "faint")];
   });
   return [heading([span("Stories", "strong")], width, [span(storyCount(state))]), ...rows];

@@ -11,14 +11,13 @@ const TALLEST_CHART = 7;
 /** What the tokens have bought. */
 export function yielded(reading: Reading): Line[] {
   const { report, width, detail } = reading;
-  if (report.gained.loc === null) return [];
-  const { value, isSpike } = headline(report);
   const isJudged = report.gained.vloc !== null;
-  const unit = value.text === UNKNOWN ? "" : isJudged ? " tokens/verified line" : " tokens/line, unverified";
-  const why = value.text === UNKNOWN ? [[faint(whyNoRalph(report))]] : [];
+  if (!isJudged && !report.gained.loc) return [];
+  const { value, isSpike } = headline(report);
+  const unit = isJudged ? " tokens/verified line" : " tokens/unverified line";
   return [
     heading([span(isJudged ? "Ralph" : "Lines", "strong")], width, isSpike ? [SPIKE, span(" spike", "bad")] : []),
-    ...(why.length > 0 ? why : [[value, faint(unit)]]),
+    value.text === UNKNOWN ? [faint(whyUnknown(report))] : [value, faint(unit)],
     ...chart(report.iterations, width, Math.min(detail + 1, TALLEST_CHART)),
     ...lineCounts(reading),
   ];
@@ -31,6 +30,12 @@ export function yielded(reading: Reading): Line[] {
 export function headline({ iterations, tokens }: Report): { value: Span; isSpike: boolean } {
   const last = iterations.findLast(({ outcome }) => outcome !== null);
   return { value: figure(showRatio(last ? trendFigure(last) : null, tokens), "strong"), isSpike: last?.spike ?? false };
+}
+
+function whyUnknown(report: Report): string {
+  const isFirstRunning = report.iterations[0]?.outcome === null;
+  if (isFirstRunning || trendFigure(report.gained) !== null) return "known after this iteration";
+  return report.gained.vloc === null ? "no tokens were reported" : whyNoRalph(report);
 }
 
 function lineCounts({ report: { gained, lines }, width, detail }: Reading): Line[] {

@@ -4,7 +4,7 @@ import type { Phase, RunState } from "../../../meter/run-state.js";
 import { formatDateTime, formatTimeOfDay } from "../../../text/clock-time.js";
 import { DAY, formatDuration, MINUTE, SECOND } from "../../../text/duration.js";
 import { shortId } from "../../figures.js";
-import { faint, gap, join, type Line, lineWidth, safe, span, spread } from "../drawing/line.js";
+import { aside, faint, gap, join, type Line, lineWidth, safe, span, spread } from "../drawing/line.js";
 import { Lines, type Size } from "../drawing/lines.js";
 import { FAILED, PASSED, WAITING, WORKING } from "../drawing/marks.js";
 import { nameStep } from "../state/narration.js";
@@ -48,7 +48,7 @@ function agentOf({ turn, terms, iterations }: RunState): Line {
   const [first] = terms?.agents ?? [];
   const name = turn?.agent ?? first?.name;
   const model = turn ? (turn.usage.models[0]?.model ?? turn.model ?? iterations.at(-2)?.model) : first?.model;
-  return join([name, model].map((text) => (text ? [safe(text, "faint")] : [])));
+  return aside(name, model);
 }
 
 function progress({ iterations, terms }: RunState, width: number): Line {
@@ -65,27 +65,23 @@ function status(scene: Scene, width: number): Line {
   const { phase, end } = state;
   if (end !== null) {
     const word = ENDS[end.reason ?? (end.success ? "done" : "failed")] ?? "Ended";
-    return [end.success ? PASSED : FAILED, gap(1), ...join([[span(word, "strong")], said(end.message)])];
+    return [end.success ? PASSED : FAILED, gap(1), ...join([[span(word, "strong")], aside(end.message)])];
   }
   if (scene.isCrashed)
-    return [FAILED, gap(1), ...join([[span("Crashed", "strong")], said("ralph resume continues it")])];
+    return [FAILED, gap(1), ...join([[span("Crashed", "strong")], aside("ralph resume continues it")])];
   if (phase === null) return [WORKING, span(state.iterations.length === 0 ? " Starting" : " Working")];
   if (phase.kind === "wait") return waiting(phase, now, width);
 
   const doing = phase.kind === "agent" ? "Agent working" : `Running ${nameStep(phase)}`;
-  const baseline = state.baseline === null && phase.kind !== "setup" && state.iterations.length === 0;
-  const left = [
-    WORKING,
-    gap(1),
-    ...join([[safe(doing)], baseline ? said("baseline") : [], said(clock(now - phase.since))]),
-  ];
+  const isBaseline = state.baseline === null && phase.kind !== "setup";
+  const left = [WORKING, gap(1), ...join([[safe(doing)], aside(isBaseline && "baseline", clock(now - phase.since))])];
   return spread(left, phase.kind === "agent" ? silence(scene, phase.since, width) : [], width);
 }
 
 function waiting({ reason, until, since, message }: Phase & { kind: "wait" }, now: number, width: number): Line {
   const time = until === null ? clock(now - since) : `${clock(until - now + SECOND - 1)} left`;
   const left = [WAITING, gap(1), ...join([[span(WAITS[reason], "strong")], [span(time)]])];
-  if (until === null) return join([left, said(reason === "pause" ? "p resumes" : message)]);
+  if (until === null) return join([left, aside(reason === "pause" ? "p resumes" : message)]);
   const right = [faint(`until ${until - now < DAY ? formatTimeOfDay(until) : formatDateTime(until)}`)];
   return lineWidth(left) + lineWidth(right) + 2 <= width ? spread(left, right, width) : left;
 }
@@ -97,10 +93,6 @@ function silence({ feed: { spoke }, now }: Scene, since: number, width: number):
   if (silentMs < JUST_NOW && !spoke.isReplayed) return [faint(width < NARROW ? "active" : "spoke just now")];
   const time = `${spoke.isReplayed ? "≥" : ""}${clock(silentMs)}`;
   return [span(width < NARROW ? `quiet ${time}` : `last spoke ${time} ago`, tone)];
-}
-
-function said(text: string | undefined): Line {
-  return text ? [safe(text, "faint")] : [];
 }
 
 /** In whole seconds, as tenths would only flicker. */

@@ -1,8 +1,8 @@
 import type { IterationReport } from "../../../meter/report-shape.js";
 import { formatCompact, formatCount } from "../../../text/count.js";
 import { formatDuration } from "../../../text/duration.js";
-import { showCost, showRatio, showTokens, trendFigure } from "../../figures.js";
-import { faint, gap, join, type Line, lineWidth, padEnd, padStart, safe, span } from "../drawing/line.js";
+import { showCost, showRatio, showTokens } from "../../figures.js";
+import { aside, faint, gap, heading, join, type Line, lineWidth, padEnd, padStart, span } from "../drawing/line.js";
 import { Lines, type Size } from "../drawing/lines.js";
 import { EDIT, figure, OUTCOMES, SPIKE, WORKING } from "../drawing/marks.js";
 import { isEdited } from "../meter/chart.js";
@@ -13,7 +13,9 @@ interface Column {
   cell(iteration: IterationReport, previous: IterationReport | undefined): Line;
 }
 
-const BETWEEN = gap(2);
+const TITLE = span("Iterations", "strong");
+const BETWEEN = 2;
+const NARROWEST_REMARK = 12;
 
 /** In order of importance: those that do not fit are dropped from the end. */
 const COLUMNS: Column[] = [
@@ -22,7 +24,7 @@ const COLUMNS: Column[] = [
   { title: "lines", cell: (iteration, previous) => change(iteration.loc, previous?.loc) },
   { title: "cost", cell: (iteration) => [figure(showCost(iteration))] },
   { title: "verified", cell: (iteration, previous) => change(iteration.vloc, previous?.vloc) },
-  { title: "ralph", cell: (it) => (it.vloc && trendFigure(it) ? [figure(showRatio(it.ralph, it.tokens))] : []) },
+  { title: "ralph", cell: ({ ralph, tokens }) => (ralph === null ? [] : [figure(showRatio(ralph, tokens))]) },
   { title: "files", cell: ({ filesChanged }) => (filesChanged === null ? [] : [span(formatCount(filesChanged))]) },
 ];
 
@@ -38,34 +40,34 @@ export function Iterations({ iterations, chosen, size }: Props) {
   const count = size.height - 1;
   const centre = chosen === null ? iterations.length : iterations.findLastIndex(({ number }) => number === chosen);
   const first = Math.max(Math.min(centre - Math.floor(count / 2), iterations.length - count), 0);
-  const numberWidth = String(iterations.at(-1)?.number).length;
-  const rows = iterations.slice(first, first + count).map((iteration, index) => {
-    const previous = iterations[first + index - 1];
-    return { iteration, previous, line: outcomeOf(iteration, previous, numberWidth, iteration.number === chosen) };
-  });
+  const cellsOf = (cell: Column["cell"]) =>
+    iterations.slice(first, first + count).map((iteration, index) => cell(iteration, iterations[first + index - 1]));
 
-  const title = span("Iterations", "strong");
-  let used = Math.max(lineWidth([title]), ...rows.map(({ line }) => lineWidth(line)));
-  const head = [title, gap(1), faint("─".repeat(Math.max(used - lineWidth([title]) - 1, 0)))];
-  for (const row of rows) row.line = padEnd(row.line, lineWidth(head));
-  used = lineWidth(head);
+  const digits = String(iterations.at(-1)?.number).length;
+  const outcomes = cellsOf((iteration, previous) =>
+    outcomeOf(iteration, previous, digits, iteration.number === chosen),
+  );
+  let used = Math.max(TITLE.text.length, ...outcomes.map(lineWidth));
+  const columns = [[heading([TITLE], used), ...outcomes].map((cell) => padEnd(cell, used))];
 
-  for (const column of COLUMNS) {
-    const cells = rows.map(({ iteration, previous }) => column.cell(iteration, previous));
-    if (cells.every((cell) => cell.length === 0)) continue;
-    const width = Math.max(column.title.length, ...cells.map(lineWidth)) + BETWEEN.text.length;
+  for (const { title, cell } of COLUMNS) {
+    const cells = cellsOf(cell);
+    const width = Math.max(title.length, ...cells.map(lineWidth)) + BETWEEN;
+    if (cells.every((line) => line.length === 0)) continue;
     if (used + width > size.width) break;
+    columns.push([[faint(title)], ...cells].map((line) => padStart(line, width)));
     used += width;
-    head.push(...padStart([faint(column.title)], width));
-    for (const [index, row] of rows.entries()) row.line.push(...padStart(cells[index] ?? [], width));
   }
 
-  const room = size.width - used - BETWEEN.text.length;
-  if (room > 0) head.push(gap(1), faint("─".repeat(room + 1)));
-  const lines = rows.map(({ iteration, line }) =>
-    room < 12 ? line : [...line, BETWEEN, ...remarkOn(iteration, iterations)],
-  );
-  return <Lines lines={[head, ...lines]} {...size} />;
+  const hasSeveralAgents = new Set(iterations.flatMap(({ agent }) => agent ?? [])).size > 1;
+  const remarks = cellsOf(({ story, agent, message }) => [
+    gap(BETWEEN),
+    ...aside(story, hasSeveralAgents && agent, message),
+  ]);
+  columns.push([heading([], size.width - used), ...(size.width - used < NARROWEST_REMARK ? [] : remarks)]);
+
+  const lines = Array.from({ length: outcomes.length + 1 }, (_, row) => columns.flatMap((column) => column[row] ?? []));
+  return <Lines lines={lines} {...size} />;
 }
 
 function outcomeOf(
@@ -84,9 +86,4 @@ function change(total: number | null, before: number | null | undefined): Line {
   if (total === null) return [];
   const difference = total - (before ?? 0);
   return [difference === 0 ? faint("0") : span(`${difference > 0 ? "+" : "-"}${formatCount(Math.abs(difference))}`)];
-}
-
-function remarkOn({ story, agent, message }: IterationReport, all: IterationReport[]): Line {
-  const hasOtherAgents = all.some((other) => other.agent !== null && other.agent !== agent);
-  return join([story, hasOtherAgents ? agent : null, message].map((text) => (text ? [safe(text, "faint")] : [])));
 }

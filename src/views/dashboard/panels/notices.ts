@@ -9,7 +9,7 @@ import { isOver, type Scene, type View } from "../state/view.js";
 
 const REPLY_SHOWN_MS = 8 * SECOND;
 const WARNING_SHOWN_MS = MINUTE;
-const EMPTY_SAVE_SHOWN_MS = 8 * SECOND;
+const MENDED_SHOWN_MS = 8 * SECOND;
 const ROWS_EACH = 2;
 
 type Notice = [mark: Span, text: string];
@@ -50,8 +50,8 @@ function edit({ state, now }: Scene): Notice[] {
     notices.push([EDIT, `${file} is valid. Iteration ${takenBy} will take the edit.`]);
   }
   if (waiting.length > 0) notices.push([EDIT, `Frontmatter is waiting (r applies it): ${waiting.join(", ")}`]);
-  if (notices.length === 0 && !bodyChanged && now - at < EMPTY_SAVE_SHOWN_MS) {
-    notices.push([EDIT, `${file} is valid, and in use.`]);
+  if (notices.length === 0 && !bodyChanged && now - at < MENDED_SHOWN_MS) {
+    notices.push([EDIT, `${file} is valid.`]);
   }
   return notices;
 }
@@ -68,8 +68,7 @@ function notes({ state: { feedback, turn } }: Scene): Notice[] {
   ];
 }
 
-function warning({ state: { warnings }, feed, now }: Scene): Notice[] {
-  const latest = warnings.at(-1);
-  if (latest === undefined || now - feed.warnedAt >= WARNING_SHOWN_MS) return [];
-  return [[WARNING, warnings.length === 1 ? latest : `${latest} (${warnings.length - 1} more under ?)`]];
+function warning({ state: { warnings }, feed: { warned }, now }: Scene): Notice[] {
+  if (warned === null || now - warned.at >= WARNING_SHOWN_MS) return [];
+  return [[WARNING, warnings.length > 1 ? `${warned.message} (${warnings.length - 1} more under ?)` : warned.message]];
 }

@@ -14,7 +14,7 @@ export class Feed {
   total = 0;
   /** When the agent last spoke in this turn. Activity carries no time, so of a replay only the latest is known. */
   spoke: { at: number; isReplayed: boolean } | null = null;
-  warnedAt = 0;
+  warned: { message: string; at: number } | null = null;
   /** Null while a turn is open. */
   #entriesSinceTurn: number | null = null;
 
@@ -24,7 +24,7 @@ export class Feed {
       this.#entriesSinceTurn = null;
     }
     if (event.eventType === "turn_end") this.#entriesSinceTurn = 0;
-    if (event.eventType === "warning") this.warnedAt = Date.parse(event.timestamp);
+    if (event.eventType === "warning") this.warned = { ...event.payload, at: Date.parse(event.timestamp) };
 
     const entries = narrateEvent(event);
     if (this.#entriesSinceTurn !== null) this.#entriesSinceTurn += entries.length;

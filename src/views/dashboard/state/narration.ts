@@ -4,7 +4,7 @@ import { plural } from "../../../text/count.js";
 import { formatDuration } from "../../../text/duration.js";
 import { BLANK, type Entry, prose } from "../drawing/entry.js";
 import { faint, gap, join, type Span, safe, span, type Tone, textWidth } from "../drawing/line.js";
-import { EDIT, FAILED, NOTE, OUTCOMES, PASSED, WAITING, WARNING } from "../drawing/marks.js";
+import { EDIT, FAILED, NOTE, OUTCOMES, PASSED, TO_COME, WAITING, WARNING } from "../drawing/marks.js";
 
 const TOOL_NAME_WIDTH = 5;
 
@@ -51,6 +51,10 @@ export function narrateEvent({ eventType, payload }: RunEvent): Entry[] {
       return payload.reason === "delay" ? [] : remark(WAITING, payload.message, "faint");
     case "warning":
       return remark(WARNING, payload.message);
+    case "goal_checked":
+      return payload.unmet.length === 0 ? [] : remark(TO_COME, `Not done yet: ${payload.unmet.join("; ")}`, "faint");
+    case "session_end":
+      return payload.message ? [BLANK, ...remark(payload.success ? PASSED : FAILED, payload.message)] : [];
     case "session_resume":
       return [BLANK, { kind: "rule", title: [faint("resumed")] }];
     default:
