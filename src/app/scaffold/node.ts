@@ -31,17 +31,10 @@ export function recogniseNode(site: Site): Recipe | null {
 
   const runner = hasTests ? script : ["vitest", "jest", "mocha"].find(node.has);
   if (runner === undefined) {
-    if (typeCheck !== undefined)
-      notes.push("package.json has no test script, so lines count as verified when they compile.");
-    else
-      notes.push(
-        "package.json has no test script, so lines count as verified when a test under `node --test` runs them.",
-      );
-    return {
-      ...common,
-      notes,
-      ...(typeCheck ? { compile: typeCheck } : { test: { run: "node --test", report: "v8" } }),
-    };
+    const condition = typeCheck === undefined ? "a test under `node --test` runs them" : "they compile";
+    notes.push(`package.json has no test script, so lines count as verified when ${condition}.`);
+    const test = typeCheck === undefined ? { run: "node --test", report: "v8" } : undefined;
+    return { ...common, compile: typeCheck, test, notes };
   }
 
   const run = hasTests ? `${node.manager.name} run test`.replace(/^npm run/, "npm") : `${node.manager.exec} ${runner}`;
