@@ -182,6 +182,14 @@ export function createRunState(id: string): RunState {
 export function freshStart(): Pick<RunState, "steering" | "streaks"> {
   return {
     steering: { stop: null, isPaused: false, isWaitWaived: true },
-    streaks: { lastTurn: null, refusedRevert: null, failures: 0, agentFailures: 0, unchanged: 0, outage: null, limits: new Map() },
+    streaks: {
+      lastTurn: null,
+      refusedRevert: null,
+      failures: 0,
+      agentFailures: 0,
+      unchanged: 0,
+      outage: null,
+      limits: new Map(),
+    },
   };
 }

@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { RunEvent } from "../meter/events.js";
 import { foldEvents } from "../meter/fold.js";
-import type { ReportOptions } from "../meter/report.js";
+import { buildReport, type ReportOptions } from "../meter/report.js";
+import type { Report } from "../meter/report-shape.js";
 import { closeWhatIsOpen } from "../meter/rules/session.js";
 import type { RunState } from "../meter/run-state.js";
 import { isRunning, type ProcessIdentity } from "../process/process-table.js";
@@ -55,6 +56,11 @@ export class RunFolder {
     const crashed = isAbandoned && state.end === null;
     if (crashed) closeWhatIsOpen(state, state.lastEventAt);
     return { state, crashed, now: crashed ? state.lastEventAt : Math.max(Date.now(), state.lastEventAt) };
+  }
+
+  report(): Report {
+    const { state, ...options } = this.read();
+    return buildReport(state, options);
   }
 
   /** It was run on this machine, by a process that is gone. */

@@ -32,6 +32,7 @@ const EVENT_TYPES: Record<EventType, true> = {
   work_recorded: true,
   files_restored: true,
   iteration_reverted: true,
+  revert_refused: true,
   gate_result: true,
   measurement: true,
   verify_result: true,

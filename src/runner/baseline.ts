@@ -1,0 +1,74 @@
+import { describeLine } from "../loop/command-line.js";
+import { UserError } from "../text/user-error.js";
+import { endOfOutput } from "./feedback.js";
+import { checkGates, recordMeasurement } from "./gates.js";
+import { checkGoal } from "./goal.js";
+import type { Run } from "./run.js";
+import { runStep } from "./steps.js";
+
+/** Finds out how things stand before any money is spent: at a run's start, and again when it is resumed. */
+export async function checkStartingPoint(run: Run): Promise<void> {
+  const { repository } = run.parts;
+  const isBaseline = run.state.baseline === null;
+  if (isBaseline) await setUpWorktree(run);
+  if (run.steering.halted.aborted) return;
+  if (repository !== null) run.work = await (await import("./work.js")).Work.open(run, repository);
+  await (isBaseline ? takeBaseline(run) : pickUpAgain(run));
+}
+
+async function takeBaseline(run: Run): Promise<void> {
+  warnOfGuards(run);
+  run.stories.read({ trustsMarks: true });
+  const judgement = await checkGates(run, "baseline");
+  if (judgement === null) return;
+  recordMeasurement(run, judgement);
+  await checkGoal(run, { alwaysVerify: true });
+  run.recorder.emit("baseline_end", { snapshot: run.work?.baseline ?? null });
+  warnOfRedGates(run);
+}
+
+async function pickUpAgain(run: Run): Promise<void> {
+  await run.work?.finishAbandonedTurn();
+  await run.work?.catchUp();
+  const judgement = await checkGates(run, "recheck");
+  if (judgement === null) return;
+  recordMeasurement(run, judgement);
+  run.stories.settle();
+  await checkGoal(run);
+}
+
+async function setUpWorktree(run: Run): Promise<void> {
+  const { setup, argValues } = run.settings;
+  if (setup === null || !run.parts.isWorktree) return;
+  const name = describeLine(setup.run, argValues);
+  const result = await runStep(run, setup, { kind: "setup", name, signal: run.steering.halted });
+  if (result.failure === null || result.exit.aborted) return;
+  throw new UserError(
+    `The setup \`${name}\` failed (${result.failure}), so no agent was started.\n${endOfOutput(result, 1000)}`,
+  );
+}
+
+function warnOfGuards({ settings, work, recorder }: Run): void {
+  if (settings.protect.length > 0 && work?.protectedFiles === 0) {
+    recorder.warn(`protect matches no file. Its globs are relative to the project: ${settings.protect.join(", ")}`);
+  }
+  if (settings.protect.length > 0 || settings.onRegression === "revert") {
+    recorder.warn(
+      "Your own edits during a turn look like the agent's, and may be restored or reverted. `ralph pause` first.",
+    );
+  }
+}
+
+function warnOfRedGates({ settings, state, recorder }: Run): void {
+  const effects = [
+    "the run cannot be done",
+    ...(settings.stories === null ? [] : ["no story can pass"]),
+    "it cannot guard against regressions",
+  ];
+  for (const { name, required, passed, cause } of state.gates) {
+    if (!required || passed) continue;
+    recorder.warn(
+      `The required gate ${name} fails at the baseline (${cause}). Until it passes, ${effects.join(", and ")}.`,
+    );
+  }
+}

@@ -1,0 +1,66 @@
+import type { Story } from "../loop/loop.js";
+import type { Payload } from "../meter/events.js";
+import type { Captured } from "../process/capture.js";
+import { stripEscapes } from "../text/control-codes.js";
+import { fence } from "../text/fence.js";
+import { quoteWords } from "../text/quote.js";
+
+/** What the runner tells the agent. Each text says what happened, then what to do about it. */
+
+const OUTPUT_CHARACTERS = 6000;
+const NAMES_LISTED = 10;
+
+export function composeFeedback(items: readonly Payload<"feedback_added">[]): string {
+  if (items.length === 0) return "";
+  const texts = items.map(({ source, text }) => (source === "operator" ? `A note from the operator:\n${text}` : text));
+  return ["## Feedback", ...texts].join("\n\n");
+}
+
+export function verifyFeedback(line: string, result: Captured): string {
+  const advice = "The work is not done until it passes. Mend the cause, not the check.";
+  const output = endOfOutput(result);
+  const heading = `The check \`${line}\` failed (${result.failure}). ${advice}`;
+  return output === "" ? heading : `${heading} Its output ends:\n${fence(output)}`;
+}
+
+export function restoredFeedback(files: readonly string[]): string {
+  const happened = `These files are protected, so your changes to them were undone: ${listSome(files)}.`;
+  return `${happened} Leave them as they are, and change the code that they check. New files are allowed.`;
+}
+
+export function heldFeedback(files: readonly string[]): string {
+  const happened = `The index or HEAD still holds your changes to protected files: ${listSome(files)}.`;
+  const command = quoteWords(["git", "add", "--", ...files.slice(0, NAMES_LISTED)]);
+  return `${happened} The working copies are right. Stage them (\`${command}\`), and commit if you committed the change.`;
+}
+
+export function revertedFeedback(gates: readonly string[]): string {
+  const happened = `Your last iteration broke ${gates.join(", ")}, which passed before it, so all of its work was reverted.`;
+  return `${happened} What the gates report here is about that rejected work. Try a smaller step that keeps them passing.`;
+}
+
+export function refusedStoryFeedback(ids: readonly string[], gates: readonly string[]): string {
+  const happened = `${listSome(ids)} is marked as passing, but does not count while ${gates.join(", ")} fails.`;
+  return `${happened} It stays the current story. Make the required gates pass.`;
+}
+
+export function deletedStoryFeedback(stories: readonly Story[], file: string): string {
+  const names = listSome(stories.map(({ id, title }) => (title === id ? id : `${id} ("${title}")`)));
+  return `${names} is gone from ${file}. Deleting a story does not pass it. Put it back, do it, and then mark it.`;
+}
+
+export function brokenStoriesFeedback(problem: string): string {
+  return `The stories cannot be read, so none can pass: ${problem}\nRepair the file, and keep every story in it.`;
+}
+
+export function listSome(names: readonly string[]): string {
+  const more = names.length > NAMES_LISTED ? ` and ${names.length - NAMES_LISTED} more` : "";
+  return `${names.slice(0, NAMES_LISTED).join(", ")}${more}`;
+}
+
+/** The end of each stream, so that chatter on one cannot push out the failure on the other. */
+export function endOfOutput({ stdout, stderr }: Captured, characters = OUTPUT_CHARACTERS): string {
+  const texts = [stdout, stderr].map((stream) => stripEscapes(stream.toString()).trimEnd()).filter(Boolean);
+  const room = Math.floor(characters / texts.length);
+  return texts.map((text) => (text.length > room ? `[…]${text.slice(-room).toWellFormed()}` : text)).join("\n");
+}

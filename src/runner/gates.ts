@@ -1,0 +1,67 @@
+import type { GateRun } from "../gates/findings.js";
+import type { Judgement } from "../gates/inspector.js";
+import { findRegressions } from "./regression.js";
+import type { Run } from "./run.js";
+import { snapshotForReuse } from "./steps.js";
+
+/** Runs every gate on the project as it was last recorded, and records the results. Null if the run was halted. */
+export async function checkGates(run: Run, occasion: "baseline" | "recheck" | "turn"): Promise<Judgement | null> {
+  const { inspector, recorder } = run;
+  const tree = run.work?.tree ?? null;
+  const runs = new Map<string, GateRun>();
+  const runEach = async (names: readonly string[], fresh: boolean) => {
+    for (const name of names) {
+      if (!run.steering.halted.aborted) runs.set(name, await runGate(run, name, fresh));
+    }
+    return names.length === 0 || !run.steering.halted.aborted;
+  };
+
+  const names = inspector.gates.map(({ name }) => name);
+  if (!(await runEach(names, false))) return null;
+  if (occasion === "baseline") inspector.recordBaseline(tree, [...runs.values()]);
+  let judgement = inspector.judge(tree, [...runs.values()]);
+
+  // Work is about to be thrown away, so a failure must be shown twice.
+  const suspects =
+    occasion === "turn" && run.work?.canRevert ? findRegressions(run.state.gates, judgement.results) : [];
+  if (!(await runEach(suspects, true))) return null;
+  if (suspects.length > 0) judgement = inspector.judge(tree, [...runs.values()]);
+
+  const feedback = [...judgement.feedback];
+  for (const result of judgement.results) {
+    const flaky = result.passed && suspects.includes(result.name);
+    recorder.emit("gate_result", flaky ? { ...result, flaky } : result);
+    if (flaky) recorder.warn(`Gate ${result.name} is flaky: it failed, and then passed on the same files.`);
+    const text = result.passed ? undefined : feedback.shift();
+    if (text !== undefined) recorder.emit("feedback_added", { source: `gate:${result.name}`, text });
+  }
+  await run.work?.noteGatesRan();
+  return judgement;
+}
+
+/** So that the agent's work is never reverted for a gate that someone else broke between two turns. */
+export async function confirmGatesBeforeTurn(run: Run): Promise<void> {
+  if (run.settings.onRegression !== "revert" || !(await run.work?.hasChangedSinceGates())) return;
+  await checkGates(run, "recheck");
+}
+
+export function recordMeasurement({ recorder, work }: Run, { measurement }: Judgement): void {
+  if (work !== null && measurement !== null) recorder.emit("measurement", { ...measurement, snapshot: work.snapshot });
+}
+
+async function runGate(run: Run, name: string, fresh: boolean): Promise<GateRun> {
+  const { recorder, inspector, settings, steering } = run;
+  recorder.emit("step_start", { kind: "gate", name });
+  const snapshot = await snapshotForReuse(run, settings.gates.find((gate) => gate.name === name)?.run);
+  const gateRun = await inspector.run(name, { snapshot, tree: run.work?.tree ?? null, signal: steering.halted, fresh });
+  const { failure: cause, reused, durationMs } = gateRun;
+  recorder.emit("step_end", {
+    kind: "gate",
+    name,
+    passed: cause === null,
+    cause,
+    reused,
+    durationMs: Math.round(durationMs),
+  });
+  return gateRun;
+}

@@ -1,0 +1,55 @@
+import type { Hook } from "../loop/loop.js";
+import type { RunEvent } from "../meter/events.js";
+import type { RunListener } from "../meter/listener.js";
+import { capture, outputOf } from "../process/capture.js";
+import type { Launcher, Program } from "../process/program.js";
+import { oneLine } from "../text/control-codes.js";
+
+export interface HookTools {
+  hooks(): readonly Hook[];
+  launcher: Launcher;
+  resolve(line: string): Program;
+  warn(message: string): void;
+}
+
+/** Runs the loop's hooks one after another, in the order of their events. */
+export class Hooks implements RunListener {
+  #queue: Promise<void> = Promise.resolve();
+  #controller = new AbortController();
+  #isWarning = false;
+
+  constructor(private readonly tools: HookTools) {}
+
+  onEvent(event: RunEvent): void {
+    if (event.eventType === "stop_requested" && event.payload.now) this.interrupt();
+    // A hook on warnings that fails would otherwise set itself off for ever.
+    if (this.#isWarning) return;
+    for (const hook of this.tools.hooks()) {
+      if (hook.event !== event.eventType) continue;
+      const program = this.tools.resolve(hook.run);
+      const { signal } = this.#controller;
+      this.#queue = this.#queue.then(() => this.#run(hook, program, event, signal));
+    }
+  }
+
+  /** Ends the hooks that are running or due. Those of later events, such as the run's end, still run. */
+  interrupt(): void {
+    this.#controller.abort();
+    this.#controller = new AbortController();
+  }
+
+  /** Resolves when no hook is running or due. */
+  async settled(): Promise<void> {
+    for (let seen: Promise<void> | undefined; seen !== this.#queue; await seen) seen = this.#queue;
+  }
+
+  async #run({ event: type, run, timeoutMs }: Hook, program: Program, event: RunEvent, signal: AbortSignal) {
+    const input = `${JSON.stringify(event)}\n`;
+    const result = await capture(this.tools.launcher, program, { input, timeoutMs, signal, maxBytes: 1000 });
+    if (result.failure === null || result.exit.aborted) return;
+    const said = result.exit.code === null ? "" : oneLine(outputOf(result, 1000), 300);
+    this.#isWarning = type === "warning";
+    this.tools.warn(`The ${type} hook \`${run}\` failed (${result.failure})${said === "" ? "." : `: ${said}`}`);
+    this.#isWarning = false;
+  }
+}

@@ -1,0 +1,67 @@
+import type { Activity } from "../meter/activity.js";
+import type { EventType, Payload, RunEvent } from "../meter/events.js";
+import { applyEvent } from "../meter/fold.js";
+import type { RunListener } from "../meter/listener.js";
+import { createRunState, type RunState } from "../meter/run-state.js";
+import type { Secrets } from "../text/secrets.js";
+import { messageOf } from "../text/user-error.js";
+
+/** The one way by which anything becomes known about a run: into the journal, into the fold, then to the listeners. */
+export class Recorder {
+  /** The fold that the runner decides from. Its text is not masked, since feedback goes from here into prompts. */
+  readonly state: RunState;
+  /** The fold of the events as they are stored and shown, with secrets masked. */
+  readonly shownState: RunState;
+  /** Aborts, with the cause as its reason, once an event could not be written. */
+  readonly broken: AbortSignal;
+  readonly #breaker = new AbortController();
+  readonly #listeners: RunListener[] = [];
+
+  constructor(
+    id: string,
+    private readonly journal: { append(event: RunEvent): void },
+    private readonly secrets: Secrets,
+  ) {
+    this.state = createRunState(id);
+    this.shownState = secrets.isEmpty ? this.state : createRunState(id);
+    this.broken = this.#breaker.signal;
+  }
+
+  listen(listener: RunListener): void {
+    this.#listeners.push(listener);
+  }
+
+  /** Takes in an event from before a resume. */
+  replay(event: RunEvent): void {
+    this.#fold(event, () => ({ ...event, payload: this.secrets.unmaskData(event.payload) }) as RunEvent);
+    for (const listener of this.#listeners) listener.onPastEvent?.(event, this.shownState);
+  }
+
+  emit<Type extends EventType>(eventType: Type, payload: Payload<Type>): void {
+    const envelope = { timestamp: new Date().toISOString(), sessionId: this.state.id, seq: this.state.lastSeq + 1 };
+    const event = { ...envelope, eventType, payload: this.secrets.maskData(payload) } as RunEvent;
+    try {
+      this.journal.append(event);
+    } catch (error) {
+      this.#breaker.abort(messageOf(error));
+    }
+    this.#fold(event, () => ({ ...event, payload }) as RunEvent);
+    for (const listener of this.#listeners) listener.onEvent(event, this.shownState);
+  }
+
+  warn(message: string): void {
+    this.emit("warning", { message });
+  }
+
+  /** Passes an activity on to the listeners, and returns it as they saw it. */
+  announce(activity: Activity, iteration: number): Activity {
+    const masked = this.secrets.maskData(activity);
+    for (const listener of this.#listeners) listener.onActivity?.(masked, iteration);
+    return masked;
+  }
+
+  #fold(masked: RunEvent, unmask: () => RunEvent): void {
+    applyEvent(this.shownState, masked);
+    if (this.shownState !== this.state) applyEvent(this.state, unmask());
+  }
+}

@@ -1,0 +1,35 @@
+import { messageOf } from "../text/user-error.js";
+import { checkStartingPoint } from "./baseline.js";
+import { runIteration } from "./iteration.js";
+import type { Run } from "./run.js";
+import { describeEnd, type Ending } from "./stop-rules.js";
+import { waitUntilReady } from "./wait.js";
+import { watchFile } from "./watch-file.js";
+
+/** Runs a loop to its end, which is on record when this resolves. The run's opening event is on record already. */
+export async function runLoop(run: Run): Promise<void> {
+  const { recorder, steering } = run;
+  steering.open();
+  const stopWatching = watchFile(
+    run.plan.loop.file,
+    () => run.loopFile.inspect(),
+    (error) => recorder.warn(`Edits are read before each prompt, but cannot be watched: ${messageOf(error)}`),
+  );
+
+  const ending = await iterate(run).catch((error): Ending => ({ reason: "failed", message: messageOf(error) }));
+
+  await stopWatching();
+  await run.hooks.settled();
+  steering.close();
+  recorder.emit("session_end", describeEnd(run.state, ending));
+  await run.hooks.settled();
+}
+
+async function iterate(run: Run): Promise<Ending> {
+  await checkStartingPoint(run);
+  for (;;) {
+    const ending = await waitUntilReady(run);
+    if (ending !== null) return ending;
+    await runIteration(run);
+  }
+}

@@ -1,0 +1,124 @@
+import { CheckRunner } from "../gates/check-runner.js";
+import type { Gate } from "../gates/gate.js";
+import { createInspector, type Inspector } from "../gates/inspector.js";
+import { toProgram } from "../loop/command-line.js";
+import type { Settings } from "../loop/loop.js";
+import type { RunState } from "../meter/run-state.js";
+import type { Launcher, Program } from "../process/program.js";
+import type { RunFolder } from "../store/run-folder.js";
+import type { Secrets } from "../text/secrets.js";
+import type { Repository } from "../workspace/repository.js";
+import type { ControlQueue } from "./controls.js";
+import { Hooks } from "./hooks.js";
+import { LiveLoop } from "./live-loop.js";
+import type { LoopSource, Plan } from "./plan.js";
+import type { Recorder } from "./recorder.js";
+import { Steering } from "./steering.js";
+import { Stories } from "./stories.js";
+import type { Work } from "./work.js";
+
+/** All that the runner is handed. */
+export interface RunParts {
+  plan: Plan;
+  source: LoopSource;
+  codeGates: readonly Gate[];
+  project: string;
+  /** Null outside git. */
+  repository: Repository | null;
+  /** Absolute paths that ralph itself writes to, and that snapshots therefore leave out. */
+  ownPaths: readonly string[];
+  /** The project is a worktree that was made for this run, so the loop's `setup` applies. */
+  isWorktree: boolean;
+  folder: RunFolder;
+  recorder: Recorder;
+  controls: ControlQueue;
+  launcher: Launcher;
+  environment: NodeJS.ProcessEnv;
+  secrets: Secrets;
+}
+
+/** A run in progress: its parts, joined up. The steps of the loop are functions that take it. */
+export class Run {
+  readonly recorder: Recorder;
+  readonly state: RunState;
+  readonly launcher: Launcher;
+  readonly loopFile: LiveLoop;
+  readonly checks: CheckRunner;
+  readonly hooks: Hooks;
+  readonly stories: Stories;
+  readonly steering: Steering;
+  inspector: Inspector;
+  /** The project's files and history. Null outside git, and until the first snapshot. */
+  work: Work | null = null;
+
+  constructor(readonly parts: RunParts) {
+    this.recorder = parts.recorder;
+    this.state = parts.recorder.state;
+    this.loopFile = new LiveLoop(parts.plan, parts);
+    this.launcher = {
+      run: (program, options) =>
+        parts.launcher.run({ ...program, env: { ...program.env, ...this.#variables } }, options),
+    };
+    const tools = { launcher: this.launcher, resolve: (line: string) => this.resolve(line) };
+    this.checks = new CheckRunner(tools);
+    this.hooks = new Hooks({ ...tools, hooks: () => this.settings.hooks, warn: (text) => this.recorder.warn(text) });
+    this.stories = new Stories(this);
+    this.steering = new Steering(parts.controls, parts.folder, this.recorder, () => this.loopFile.approve());
+    this.inspector = this.#createInspector();
+  }
+
+  get plan(): Plan {
+    return this.loopFile.plan;
+  }
+
+  get settings(): Settings {
+    return this.plan.loop.settings;
+  }
+
+  resolve(line: string): Program {
+    const { directory: loopDirectory, settings } = this.plan.loop;
+    const program = toProgram(line, {
+      role: "check",
+      loopDirectory,
+      project: this.parts.project,
+      args: settings.argValues,
+    });
+    return { ...program, env: { ...program.env, ...this.#variables } };
+  }
+
+  /** Takes in what happened elsewhere: finished hooks, new controls, and frontmatter that the operator approved. */
+  async catchUp(): Promise<void> {
+    await this.hooks.settled();
+    this.steering.catchUp();
+    if (!this.loopFile.applyApproved()) return;
+    this.inspector = this.#createInspector();
+    this.stories.forgetDeleted();
+    await this.work?.followSettings();
+  }
+
+  get #variables(): Record<string, string> {
+    return {
+      RALPH_DIR: this.plan.loop.directory,
+      RALPH_PROJECT: this.parts.project,
+      RALPH_RUN: this.state.id,
+      RALPH_ITERATION: String(this.state.iterations.at(-1)?.number ?? 0),
+    };
+  }
+
+  #createInspector(): Inspector {
+    const { codeGates, project, folder, environment } = this.parts;
+    const { checks, launcher } = this;
+    const resolve = (line: string) => this.resolve(line);
+    const directory = folder.file("gates");
+    return createInspector({
+      settings: this.settings.gates,
+      codeGates,
+      checks,
+      launcher,
+      resolve,
+      project,
+      directory,
+      environment,
+    });
+  }
+}

@@ -1,0 +1,75 @@
+import type { Control } from "../meter/control.js";
+import { takeControls } from "../store/inbox.js";
+import type { RunFolder } from "../store/run-folder.js";
+import type { ControlQueue } from "./controls.js";
+import type { Recorder } from "./recorder.js";
+
+const INBOX_POLL_MS = 200;
+
+/** Takes controls from the queue and turns them into events, so that the runner can decide from the fold alone. */
+export class Steering {
+  readonly #halt = new AbortController();
+  /** Aborts when whatever is running must end now. */
+  readonly halted = this.#halt.signal;
+  #poll: NodeJS.Timeout | undefined;
+  #wake: (skipped: boolean) => void = () => {};
+
+  constructor(
+    private readonly queue: ControlQueue,
+    private readonly folder: RunFolder,
+    private readonly recorder: Recorder,
+    private readonly onReload: () => void,
+  ) {
+    recorder.broken.addEventListener("abort", () => this.#haltNow());
+  }
+
+  /** Call once the run's opening event is on record. */
+  open(): void {
+    this.queue.deliverTo((control) => this.#receive(control));
+    this.#poll = setInterval(() => this.catchUp(), INBOX_POLL_MS);
+  }
+
+  /** Takes in what other terminals have sent. Call before a decision, so that none is made on old news. */
+  catchUp(): void {
+    takeControls(this.folder, (control) => {
+      this.queue.push(control);
+      this.queue.flush();
+    });
+    this.queue.flush();
+  }
+
+  /** Sleeps until the time is up or a control comes. Resolves to true if that control skips the wait. */
+  sleep(milliseconds: number): Promise<boolean> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, milliseconds, false);
+      this.#wake = (skipped) => {
+        clearTimeout(timer);
+        resolve(skipped);
+      };
+    });
+  }
+
+  close(): void {
+    clearInterval(this.#poll);
+    this.queue.deliverTo(undefined);
+  }
+
+  #receive(control: Control): void {
+    const { recorder } = this;
+    const { stop, isPaused } = recorder.state.steering;
+    if (control.type === "stop" && !stop?.now && (control.now || control.signal || stop === null)) {
+      recorder.emit("stop_requested", { now: control.now, signal: control.signal ?? stop?.signal ?? null });
+      if (control.now) this.#haltNow();
+    }
+    if (control.type === "pause" && !isPaused) recorder.emit("pause_requested", { paused: true });
+    if (control.type === "resume" && isPaused) recorder.emit("pause_requested", { paused: false });
+    if (control.type === "note") recorder.emit("feedback_added", { source: "operator", text: control.text });
+    if (control.type === "reload") this.onReload();
+    this.#wake(control.type === "skip_wait");
+  }
+
+  #haltNow(): void {
+    this.#halt.abort();
+    this.#wake(false);
+  }
+}

@@ -1,0 +1,44 @@
+import type { CheckResult } from "../gates/check-runner.js";
+import { listCommandLines } from "../loop/command-line.js";
+import type { Check } from "../loop/loop.js";
+import type { StepKind } from "../meter/payloads.js";
+import { outputOf } from "../process/capture.js";
+import type { Run } from "./run.js";
+
+/** Runs the loop's commands in order, and resolves to their output by name. */
+export async function runCommands(run: Run, signal: AbortSignal): Promise<Record<string, string>> {
+  const outputs = new Map<string, string>();
+  for (const command of run.settings.commands) {
+    if (signal.aborted) break;
+    const { name, maxOutputBytes } = command;
+    const result = await runStep(run, command, { kind: "command", name, signal, maxBytes: maxOutputBytes });
+    outputs.set(name, outputOf(result, maxOutputBytes));
+    // An exit code is a command's own business, but these two leave the prompt short of what it was to hold.
+    if (result.exit.timedOut || result.exit.startError !== null) {
+      run.recorder.warn(`The command ${name} gave no full result: ${result.failure}. The prompt says so.`);
+    }
+  }
+  return Object.fromEntries(outputs);
+}
+
+export async function runStep(
+  run: Run,
+  check: Check,
+  { kind, name, signal, maxBytes }: { kind: StepKind; name: string; signal: AbortSignal; maxBytes?: number },
+): Promise<CheckResult> {
+  run.recorder.emit("step_start", { kind, name });
+  const snapshot = await snapshotForReuse(run, check.run);
+  const result = await run.checks.run(check, { role: kind, snapshot, signal, maxBytes });
+  const { failure, reused, exit } = result;
+  const durationMs = reused ? 0 : Math.round(exit.durationMs);
+  run.recorder.emit("step_end", { kind, name, passed: failure === null, cause: failure, durationMs, reused });
+  return result;
+}
+
+/** Reuse needs a snapshot of this very moment, which is worth taking only for a line that stands twice in the loop. */
+export async function snapshotForReuse(run: Run, line: string | null | undefined): Promise<string | null> {
+  const programOf = (text: string) => JSON.stringify(run.resolve(text));
+  if (run.work === null || line == null) return null;
+  const twins = listCommandLines(run.plan.loop).filter((other) => programOf(other.line) === programOf(line));
+  return twins.length > 1 ? run.work.snapshots.take() : null;
+}

@@ -1,0 +1,99 @@
+import { basename } from "node:path";
+import type { Story } from "../loop/loop.js";
+import { readStories, resolveStoriesFile } from "../loop/stories.js";
+import { plural } from "../text/count.js";
+import { messageOf } from "../text/user-error.js";
+import { brokenStoriesFeedback, deletedStoryFeedback, listSome, refusedStoryFeedback } from "./feedback.js";
+import type { Run } from "./run.js";
+
+/** Follows the stories file. The file says what is marked; only the fold says what counts. */
+export class Stories {
+  current: Story | null = null;
+  /** In working order, and with those that have been deleted from the file. */
+  #known: Story[] = [];
+  #deleted: Story[] = [];
+  #problem: string | null = null;
+
+  constructor(private readonly run: Run) {}
+
+  /** Picks the first story that does not count yet. */
+  chooseNext(): Story | null {
+    this.read();
+    this.current = this.#known.find(({ id }) => !this.#counts(id)) ?? null;
+    return this.current;
+  }
+
+  /** Reads the file. At the start, what is marked is earlier work and is taken as it is. */
+  read({ trustsMarks = false } = {}): void {
+    const { settings, plan, parts, state, recorder } = this.run;
+    if (settings.stories === null) return;
+    let inFile: Story[];
+    try {
+      inFile = readStories(resolveStoriesFile(plan.loop, parts.project));
+      this.#problem = null;
+    } catch (error) {
+      if (this.#problem !== messageOf(error)) recorder.warn(`The stories cannot be read: ${messageOf(error)}`);
+      this.#problem = messageOf(error);
+      return;
+    }
+
+    // After a resume, the journal is all that is left of a deleted story.
+    const gone = [...state.stories.values()].filter(({ id }) => !inFile.some((story) => story.id === id));
+    const remembered = gone.map(({ id, title, passes }) => {
+      const story = this.#known.find((known) => known.id === id);
+      return { id, title: title ?? id, description: "", criteria: [], priority: 0, ...story, marked: passes };
+    });
+    this.#deleted = remembered.filter(({ marked }) => !marked);
+    this.#known = [...remembered, ...inFile].sort((left, right) => left.priority - right.priority);
+    this.#list(({ id, marked }) => marked && (trustsMarks || this.#counts(id)));
+  }
+
+  /** Counts the marked stories if the required gates pass. Returns why it refused any, or else null. */
+  settle(): string | null {
+    const { state, recorder, settings } = this.run;
+    if (settings.stories === null) return null;
+    this.read();
+    const tell = (source: string, text: string) => recorder.emit("feedback_added", { source, text });
+    if (this.#problem !== null) {
+      tell("stories", brokenStoriesFeedback(this.#problem));
+      return null;
+    }
+    if (this.#deleted.length > 0)
+      tell("deleted stories", deletedStoryFeedback(this.#deleted, basename(settings.stories)));
+
+    const claimed = this.#known.filter(({ id, marked }) => marked && !this.#counts(id)).map(({ id }) => id);
+    const failing = state.gates.filter(({ required, passed }) => required && !passed).map(({ name }) => name);
+    for (const storyId of claimed) {
+      recorder.emit("story_complete", { storyId, passes: failing.length === 0, locCount: state.lines?.gained.loc });
+    }
+    if (claimed.length === 0 || failing.length === 0) return null;
+    tell("stories", refusedStoryFeedback(claimed, failing));
+    return `${failing.join(", ")} refused ${listSome(claimed)}`;
+  }
+
+  unmet(): string[] {
+    if (this.run.settings.stories === null) return [];
+    if (this.#problem !== null) return ["the stories cannot be read"];
+    const open = this.#known.filter(({ id }) => !this.#counts(id)).length;
+    return open === 0 ? [] : [`${plural(open, "story is", "stories are")} open`];
+  }
+
+  /** A reload is how the operator, and nobody else, drops a story. */
+  forgetDeleted(): void {
+    this.read();
+    this.#known =
+      this.run.settings.stories === null ? [] : this.#known.filter((story) => !this.#deleted.includes(story));
+    this.#deleted = [];
+    this.#list(({ id }) => this.#counts(id));
+  }
+
+  #counts(id: string): boolean {
+    return this.run.state.stories.get(id)?.passes ?? false;
+  }
+
+  #list(passes: (story: Story) => boolean): void {
+    const stories = this.#known.map((story) => ({ id: story.id, title: story.title, passes: passes(story) }));
+    const listed = [...this.run.state.stories.values()].map(({ id, title, passes }) => ({ id, title, passes }));
+    if (JSON.stringify(stories) !== JSON.stringify(listed)) this.run.recorder.emit("stories_listed", { stories });
+  }
+}

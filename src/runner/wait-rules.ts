@@ -1,0 +1,94 @@
+import type { Settings } from "../loop/loop.js";
+import type { WaitReason } from "../meter/payloads.js";
+import { nextIterationNumber } from "../meter/questions.js";
+import type { RunState } from "../meter/run-state.js";
+import { plural } from "../text/count.js";
+import { MINUTE, SECOND } from "../text/duration.js";
+
+const RESET_MARGIN_MS = 3 * SECOND;
+const IDLE_ITERATIONS = 5;
+
+const BACK_OFF = {
+  failure: { firstMs: SECOND, longestMs: MINUTE },
+  transient: { firstMs: 2 * SECOND, longestMs: 5 * MINUTE },
+  probe: { firstMs: 5 * SECOND, longestMs: 15 * MINUTE },
+  idle: { firstMs: 5 * SECOND, longestMs: 30 * MINUTE },
+};
+
+export interface Wait {
+  reason: WaitReason;
+  /** By the wall clock. Null lasts until the operator ends it. */
+  until: number | null;
+  message: string;
+}
+
+/** What must be waited for before the next turn, or null when it may start. Of several waits, the longest counts. */
+export function decideWait(state: RunState, settings: Settings, now: number): Wait | null {
+  if (state.steering.isPaused) return { reason: "pause", until: null, message: "Paused" };
+  if (state.steering.isWaitWaived) return null;
+  const waits = [...waitsForTheAgent(state, now), ...waitsBetweenIterations(state, settings)];
+  return waits.filter(({ until }) => until > now).sort((left, right) => right.until - left.until)[0] ?? null;
+}
+
+/** Agents take turns by iteration. One that is at its usage limit yields to the next that is free. */
+export function chooseAgent(state: RunState, now: number): number {
+  const count = state.terms?.agents.length ?? 1;
+  const inTurn = Array.from({ length: count }, (_, step) => (nextIterationNumber(state) - 1 + step) % count);
+  const freeAt = (index: number) => Math.max(limitOf(state, index)?.until ?? now, now);
+  return inTurn.reduce((best, index) => (freeAt(index) < freeAt(best) ? index : best));
+}
+
+/** The wait for the agent that is free first, or null when one is free now. */
+export function findLimitWait(state: RunState, now: number) {
+  const limit = limitOf(state, chooseAgent(state, now));
+  return limit !== null && limit.until > now ? limit : null;
+}
+
+function limitOf({ streaks }: RunState, agentIndex: number) {
+  const limit = streaks.limits.get(agentIndex);
+  if (limit === undefined) return null;
+  const { resetsAt, at, since, turns } = limit;
+  // A reset that has passed, while the limit holds, tells nothing.
+  if (resetsAt !== null && resetsAt > at)
+    return { until: resetsAt + RESET_MARGIN_MS, lastsMs: resetsAt - at, resetsAt };
+  const until = at + backOff(BACK_OFF.probe, turns);
+  return { until, lastsMs: until - since, resetsAt: null };
+}
+
+type TimedWait = Wait & { until: number };
+
+function* waitsForTheAgent(state: RunState, now: number): Generator<TimedWait> {
+  const limit = findLimitWait(state, now);
+  if (limit !== null) {
+    const message = limit.resetsAt === null ? "Usage limit reached, with no reset time given" : "Usage limit reached";
+    yield { reason: "usage_limit", until: limit.until, message };
+  }
+  const { outage } = state.streaks;
+  if (outage !== null) {
+    const message = `The agent's API failed ${plural(outage.turns, "time")} in a row`;
+    yield { reason: "transient", until: outage.at + backOff(BACK_OFF.transient, outage.turns), message };
+  }
+}
+
+function* waitsBetweenIterations({ iterations, streaks }: RunState, settings: Settings): Generator<TimedWait> {
+  const endedAt = iterations.at(-1)?.endedAt;
+  if (endedAt == null) return;
+  if (settings.delayMs > 0) yield { reason: "delay", until: endedAt + settings.delayMs, message: "Delay" };
+
+  if (streaks.agentFailures > 0) {
+    const message = `Backing off after ${plural(streaks.agentFailures, "failure")}`;
+    yield { reason: "failure", until: endedAt + backOff(BACK_OFF.failure, streaks.agentFailures), message };
+  }
+
+  const isUnbounded = [settings.stall, settings.iterations, ...Object.values(settings.budget)].every(
+    (it) => it === null,
+  );
+  if (isUnbounded && streaks.unchanged >= IDLE_ITERATIONS) {
+    const message = `Slowing down: ${streaks.unchanged} iterations in a row changed nothing, and no stall or limit is set`;
+    yield { reason: "idle", until: endedAt + backOff(BACK_OFF.idle, streaks.unchanged - IDLE_ITERATIONS + 1), message };
+  }
+}
+
+function backOff({ firstMs, longestMs }: { firstMs: number; longestMs: number }, attempt: number): number {
+  return Math.min(firstMs * 2 ** (attempt - 1), longestMs);
+}

@@ -1,0 +1,51 @@
+import { SECOND } from "../text/duration.js";
+import type { Run } from "./run.js";
+import { decideEnding, type Ending } from "./stop-rules.js";
+import { decideWait, type Wait } from "./wait-rules.js";
+
+/** Waits out whatever stands before the next turn. Resolves to null when it may start, or to why the run must end. */
+export async function waitUntilReady(run: Run): Promise<Ending | null> {
+  const branchNow = () => run.parts.repository?.branch() ?? null;
+  for (;;) {
+    const { ending, wait } = await decide(run);
+    if (ending !== null || wait === null) return ending;
+
+    const branch = await branchNow();
+    await sitOut(run, wait);
+    run.checks.forget();
+
+    // Someone who ends a pause is at the keyboard, and knows where they are.
+    if (wait.reason !== "pause" && (await branchNow()) !== branch) {
+      const change = `from ${branch ?? "a detached HEAD"} to ${(await branchNow()) ?? "a detached HEAD"}`;
+      run.recorder.warn(
+        `The branch changed ${change} during the wait. Check out the one to work on, then \`ralph resume\`.`,
+      );
+      run.recorder.emit("pause_requested", { paused: true });
+    }
+  }
+}
+
+async function sitOut(run: Run, wait: Wait): Promise<void> {
+  const { reason, until, message } = wait;
+  run.recorder.emit("wait_start", { reason, message, until: until === null ? null : new Date(until).toISOString() });
+  let skipped = false;
+  while (!skipped) {
+    const next = await decide(run);
+    if (next.ending !== null || next.wait?.reason !== reason || next.wait.until !== until) break;
+    // Short sleeps, each measured against the wall clock, end on time even if the machine slept in between.
+    const sleepMs = Math.min((until ?? Number.POSITIVE_INFINITY) - Date.now(), SECOND);
+    skipped = (await run.steering.sleep(sleepMs)) && reason !== "pause";
+  }
+  run.recorder.emit("wait_end", { skipped });
+}
+
+async function decide(run: Run): Promise<{ ending: Ending | null; wait: Wait | null }> {
+  await run.catchUp();
+  const { broken } = run.recorder;
+  if (broken.aborted) {
+    const message = `The journal cannot be written (${broken.reason}), and ralph does not spend what it cannot record. Free some space, then \`ralph resume\`.`;
+    return { ending: { reason: "failed", message }, wait: null };
+  }
+  const now = Date.now();
+  return { ending: decideEnding(run.state, run.settings, now), wait: decideWait(run.state, run.settings, now) };
+}
