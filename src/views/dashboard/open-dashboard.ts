@@ -33,7 +33,7 @@ export interface DashboardOptions {
 }
 
 /** None of its methods throws. */
-export interface Dashboard extends Required<RunListener> {
+export interface Dashboard extends Required<Omit<RunListener, "onPastEvent">> {
   /** The watched run's process is gone. */
   markCrashed(): void;
   /** The operator has left a watched run: by a key, by a signal, or by closing the terminal. */

@@ -1,0 +1,143 @@
+import type { EventType, Payload, RunEvent, Terms } from "../meter/events.js";
+import { tokensPerLine } from "../meter/figures.js";
+import type { RunState } from "../meter/run-state.js";
+import { figuresOfSpend } from "../meter/spend.js";
+import { formatDateTime } from "../text/clock-time.js";
+import { formatCount, formatPercent, plural } from "../text/count.js";
+import { formatDuration } from "../text/duration.js";
+import { shortId, showCost, showRatio, showTokens } from "./figures.js";
+import { describeLimits } from "./limits.js";
+
+export interface Line {
+  text: string;
+  tone?: "bold" | "dim" | "good" | "bad" | "warning";
+  /** It is about the run as a whole, and is not indented under an iteration. */
+  isTopLevel?: boolean;
+}
+
+type Describers = { [Type in EventType]?: (payload: Payload<Type>, state: RunState) => Line | Line[] };
+
+/** What the plain log says of an event: often nothing. The text is not yet safe for a terminal. */
+export function describeEvent<Type extends EventType>(event: RunEvent<Type>, state: RunState): Line[] {
+  return [describers[event.eventType]?.(event.payload, state) ?? []].flat();
+}
+
+const describers: Describers = {
+  session_start: (_, state) => opening("Running", state),
+  session_resume: (_, state) => opening("Resuming", state),
+  settings_changed: ({ changes }) => top(`Frontmatter reloaded: ${changes.join("; ") || "nothing had changed"}`),
+  billing: ({ agent, billing }) => ({
+    text: `${agent} is billed to ${billing === "api_key" ? "an API key" : "a subscription; its cost is API-equivalent"}`,
+  }),
+
+  iteration_start({ iterationNumber, storyId }, { terms, stories }) {
+    const limit = terms?.limits.iterations;
+    const title = stories.get(storyId)?.title;
+    const story = storyId === "" ? "" : ` · ${storyId}${title && title !== storyId ? `: ${title}` : ""}`;
+    return top(`Iteration ${iterationNumber}${limit ? ` of ${limit}` : ""}${story}`, "bold");
+  },
+  iteration_end: (_, state) => describeIterationEnd(state),
+
+  step_start: ({ kind, name }) => (kind === "command" ? [] : { text: `${kind} ${name} …`, tone: "dim" }),
+  step_end({ kind, name, passed, cause, durationMs, reused }) {
+    if (kind === "gate") return [];
+    const time = reused ? "reused" : formatDuration(durationMs);
+    if (kind === "command") return { text: `command ${name}: ${cause ?? "ok"} (${time})`, tone: "dim" };
+    return {
+      text: `${kind} ${name}: ${passed ? "passed" : `failed, ${cause}`} (${time})`,
+      tone: passed ? "good" : "bad",
+    };
+  },
+  gate_result({ name, passed, required, cause, lines, durationMs }) {
+    const share = lines?.checked
+      ? `, ${formatPercent(lines.passed / lines.checked)} of ${plural(lines.checked, "line")}`
+      : "";
+    const verdict = passed ? `passed${share}` : `failed${required ? "" : " (not required)"}, ${cause}`;
+    return { text: `gate ${name}: ${verdict} (${formatDuration(durationMs)})`, tone: passed ? "good" : "bad" };
+  },
+  story_complete: ({ storyId, passes }) =>
+    passes
+      ? { text: `story ${storyId} passes`, tone: "good" }
+      : { text: `story ${storyId} is refused by the gates`, tone: "bad" },
+
+  turn_start: ({ agent, model }) => ({ text: `agent ${agent}${model ? ` (${model})` : ""} …`, tone: "dim" }),
+  turn_end: ({ outcome, message }) =>
+    outcome === "transient" || outcome === "usage_limit" ? { text: `agent: ${message ?? outcome}`, tone: "bad" } : [],
+  files_restored: ({ files, total, undoCommand }) => [
+    { text: `restored ${plural(total, "protected file")}: ${files.slice(0, 10).join(", ")}`, tone: "bad" },
+    { text: `to bring the agent's version back: ${undoCommand}`, tone: "dim" },
+  ],
+  iteration_reverted: ({ gates, undoCommand }) => [
+    { text: `reverted, because it broke ${gates.join(", ")}`, tone: "bad" },
+    { text: `to bring the rejected work back: ${undoCommand}`, tone: "dim" },
+  ],
+
+  loop_edited: describeEdit,
+  feedback_added: ({ source, text }) => (source === "operator" ? top(`Note for the next prompt: ${text}`) : []),
+  stop_requested: ({ now, signal }) =>
+    top(now ? "Stopping now" : `Stopping after this iteration${signal === "SIGINT" ? "; Ctrl+C again stops now" : ""}`),
+  pause_requested: ({ paused }) => top(paused ? "Pausing before the next turn" : "Going on"),
+  wait_start({ message, until }, { lastEventAt }) {
+    if (until === null) return top(`${message}; \`ralph resume\` goes on`);
+    const waitMs = Date.parse(until) - lastEventAt;
+    return top(
+      `${message}; waiting ${formatDuration(waitMs)}${waitMs > 120_000 ? `, until ${formatDateTime(until)}` : ""}`,
+    );
+  },
+  wait_end: ({ skipped }) => (skipped ? top("Wait skipped") : []),
+  warning: ({ message }) => top(message, "warning"),
+};
+
+function opening(verb: string, { id, start, terms }: RunState): Line[] {
+  const { worktree } = start;
+  return [
+    top(`${verb} ${start.loop?.name ?? "a loop"} as run ${shortId(id)}`, "bold"),
+    ...(terms === null ? [] : describeTerms(terms)),
+    ...(worktree === undefined ? [] : [{ text: `worktree: ${worktree.path}, on branch ${worktree.branch}` }]),
+  ];
+}
+
+function describeTerms({ agents, limits }: Terms): Line[] {
+  return [
+    ...agents.map(({ commandLine }) => ({ text: `agent: ${commandLine}` })),
+    { text: `limits: ${describeLimits(limits)}` },
+  ];
+}
+
+function describeIterationEnd(state: RunState): Line[] {
+  const iteration = state.iterations.at(-1);
+  if (iteration === undefined) return [];
+  const { outcome, message, startedAt, endedAt, filesChanged, point } = iteration;
+  const spend = figuresOfSpend(iteration.spend);
+  const gained = point.lines?.gained;
+  const ralph = tokensPerLine(point.tokens, gained?.vloc ?? null);
+  const parts = [
+    `${outcome?.replace("_", " ")} in ${formatDuration((endedAt ?? startedAt) - startedAt)}`,
+    `${showTokens(spend.tokens)} tokens`,
+    spend.costUsd === null ? "cost unknown" : showCost(spend),
+    filesChanged !== null && `${plural(filesChanged, "file")} changed`,
+    gained?.vloc != null && `${formatCount(gained.vloc)} verified so far`,
+    ralph !== null && `Ralph ${showRatio(ralph, figuresOfSpend(state.spend).tokens)}`,
+  ];
+  const tone = outcome === "succeeded" ? "good" : "bad";
+  return [
+    ...(message === null ? [] : [{ text: message, tone } as const]),
+    { text: parts.filter(Boolean).join(" · "), tone },
+  ];
+}
+
+function describeEdit({ error, bodyChanged, takenBy, waiting }: Payload<"loop_edited">): Line[] {
+  if (error !== null) return [top(`${error} The last good prompt stays in use.`, "warning")];
+  return [
+    top(
+      bodyChanged
+        ? `The prompt was edited and is valid; iteration ${takenBy} will take it`
+        : "The loop's file was saved and is valid",
+    ),
+    ...(waiting.length === 0 ? [] : [top(`Frontmatter is waiting for \`ralph reload\`: ${waiting.join("; ")}`)]),
+  ];
+}
+
+function top(text: string, tone?: Line["tone"]): Line {
+  return { text, tone, isTopLevel: true };
+}

@@ -1,0 +1,176 @@
+import type { Report, ScopeFigures, TrendFigures } from "../../meter/report-shape.js";
+import type { SpendFigures } from "../../meter/spend.js";
+import { formatDateTime } from "../../text/clock-time.js";
+import { formatCount, formatPercent, formatUsd, plural } from "../../text/count.js";
+import { formatDuration } from "../../text/duration.js";
+import { showCost, showRatio, showTokens, trendFigure, UNKNOWN } from "../figures.js";
+import { describeLimits } from "../limits.js";
+import { type Block, facts, type Table, table } from "./document.js";
+import { describeEnergy, summarise } from "./summary.js";
+
+const ITERATIONS_SHOWN = 50;
+
+/** All that there is to know about a run, the most important first. A section with nothing to say is left out. */
+export function composeReport(report: Report): Block[] {
+  const { id, loop, startedAt, agent, limits, tags, worktree } = report;
+  return [
+    { kind: "title", text: `${loop ?? "Run"} · ${id}` },
+    ...summarise(report),
+    facts({
+      Started: formatDateTime(startedAt),
+      Agent: agent,
+      Limits: limits && describeLimits(limits),
+      Branch: worktree?.branch,
+      Energy: report.joules > 0 && describeEnergy(report),
+      Tags: Object.entries(tags)
+        .map(([key, value]) => `${key}=${value}`)
+        .join(", "),
+    }),
+    ...section("Lines", report.codebase.loc === null ? [] : [scopeTable(report)]),
+    ...section("Gates", [gateTable(report)]),
+    ...section("Iterations", iterationBlocks(report)),
+    ...section("Stories", [storyTable(report)]),
+    ...section("Agents and models", [agentTable(report)]),
+    ...section("Prompt revisions", [revisionTable(report)]),
+    ...section("Reverted and restored", undoneBlocks(report)),
+    ...section("Most unverified lines", [unverifiedTable(report)]),
+    ...section("Warnings", report.warnings.length === 0 ? [] : [{ kind: "list", items: report.warnings }]),
+  ];
+}
+
+export function section(text: string, blocks: Block[]): Block[] {
+  const filled = blocks.filter((block) => block.kind !== "table" || block.rows.length > 0);
+  return filled.length === 0 ? [] : [{ kind: "heading", text }, ...filled];
+}
+
+function scopeTable({ gained, codebase, tokens }: Report): Table {
+  const ratio = (value: number) => showRatio(value, tokens);
+  const rows: [string, keyof ScopeFigures, (value: number) => string][] = [
+    ["Lines of code", "loc", formatCount],
+    ["Verified lines", "vloc", formatCount],
+    ["Verification rate", "verificationRate", formatPercent],
+    ["Ralph (tokens per verified line)", "ralph", ratio],
+    ["Tokens per line", "tokensPerLoc", ratio],
+    ["Cost per verified line", "usdPerVloc", formatUsd],
+    ["Verified lines a minute", "vlocPerMinute", (value) => showRatio(value)],
+    ["Chance that a line fails a gate", "poeLoc", formatPercent],
+  ];
+  const cell = (scope: ScopeFigures) => (row: (typeof rows)[number]) => {
+    const [, key, format] = row;
+    return scope[key] === null ? UNKNOWN : format(scope[key]);
+  };
+  return table(rows, {
+    Figure: ([label]) => label,
+    "Gained by this run>": cell(gained),
+    "Whole codebase>": cell(codebase),
+  });
+}
+
+export function gateTable({ gates }: Report): Table {
+  return table(gates, {
+    Gate: ({ name }) => name,
+    Result: ({ passed, required, flaky }) =>
+      `${passed ? "passed" : "failed"}${flaky ? ", flaky" : ""}${required ? "" : ", not required"}`,
+    "Lines passing>": ({ lines }) =>
+      lines === null ? "" : `${formatCount(lines.passed)} of ${formatCount(lines.checked)}`,
+    "Threshold>": ({ lines }) =>
+      lines?.threshold == null ? "" : `${formatPercent(lines.threshold)} of ${lines.scope}`,
+    Cause: ({ cause }) => cause ?? "",
+  });
+}
+
+function iterationBlocks(report: Report): Block[] {
+  const { iterations, revisions } = report;
+  const edits = new Set(revisions.slice(1).map(({ firstIteration }) => firstIteration));
+  const latest = iterations.length - ITERATIONS_SHOWN;
+  const shown = iterations.filter(({ spike }, index) => spike || index >= latest);
+  const iterationTable = table(shown, {
+    "#>": ({ number }) => String(number),
+    Outcome: ({ outcome }) => outcome?.replace("_", " ") ?? "running",
+    Story: ({ story }) => story ?? "",
+    "Time>": ({ durationMs }) => formatDuration(durationMs),
+    ...spendColumns(report),
+    ...trendColumns(report),
+    Notes: ({ spike, number }) => [spike && "▲ spike", edits.has(number) && "prompt edited"].filter(Boolean).join(", "),
+  });
+  if (shown.length === iterations.length) return [iterationTable];
+  const text = `The spikes and the last ${ITERATIONS_SHOWN} of ${plural(iterations.length, "iteration")}; --json has them all.`;
+  return [{ kind: "paragraph", text }, iterationTable];
+}
+
+function storyTable(report: Report): Table {
+  return table(report.stories, {
+    Story: ({ id }) => id,
+    Title: ({ id, title }) => (title === id ? "" : (title ?? "")),
+    Result: ({ passes }) => (passes ? "passes" : "open"),
+    "Iterations>": ({ iterations }) => formatCount(iterations),
+    ...spendColumns(report),
+    ...trendColumns(report),
+    Notes: ({ spike }) => (spike ? "▲ spike" : ""),
+  });
+}
+
+function agentTable(report: Report): Table {
+  return table(report.agents, {
+    Agent: ({ agent }) => agent ?? "",
+    Model: ({ model }) => model ?? UNKNOWN,
+    "Input>": ({ tokens }) => formatCount(tokens.input),
+    "Output>": ({ tokens }) => formatCount(tokens.output),
+    "Cache read>": ({ tokens }) => formatCount(tokens.cacheRead),
+    "Cache write>": ({ tokens }) => formatCount(tokens.cacheWrite),
+    ...spendColumns(report),
+  });
+}
+
+function revisionTable(report: Report): Table {
+  return table(report.revisions, {
+    "Revision>": ({ number }) => String(number),
+    "From iteration>": ({ firstIteration }) => String(firstIteration),
+    "Iterations>": ({ iterations }) => formatCount(iterations),
+    ...spendColumns(report),
+    ...trendColumns(report),
+  });
+}
+
+function undoneBlocks({ iterations }: Report): Block[] {
+  return iterations.flatMap(({ number, restored, reverted }) => {
+    const undone = [
+      ...restored.map(({ files, total, undoCommand }) => {
+        const more = total > files.length ? ` and ${total - files.length} more` : "";
+        return { text: `restored ${files.join(", ")}${more}`, undoCommand };
+      }),
+      ...(reverted === null ? [] : [{ ...reverted, text: `reverted, because it broke ${reverted.gates.join(", ")}` }]),
+    ];
+    return undone.flatMap(({ text, undoCommand }): Block[] => [
+      { kind: "paragraph", text: `Iteration ${number}: ${text}. To bring the agent's version back:` },
+      { kind: "command", text: undoCommand },
+    ]);
+  });
+}
+
+export function unverifiedTable({ unverified }: Report): Table {
+  return table(unverified, {
+    File: ({ file }) => file,
+    "Lines>": ({ lines }) => formatCount(lines),
+    Fails: ({ gate }) => gate,
+  });
+}
+
+/** Where no cost at all is known, the summary has said so, and a column of "unknown" adds nothing. */
+function spendColumns({ costUsd }: Report) {
+  return {
+    "Tokens>": ({ tokens }: SpendFigures) => showTokens(tokens),
+    "Cost>": (spend: SpendFigures) => (costUsd === null ? "" : showCost(spend)),
+  };
+}
+
+function trendColumns({ gained, tokens }: Report) {
+  type Row = Pick<TrendFigures, "loc" | "vloc" | "ralph" | "tokensPerLoc">;
+  const count = (lines: number | null) => (lines === null ? "" : formatCount(lines));
+  return {
+    "Lines>": ({ loc }: Row) => count(loc),
+    "Verified>": ({ vloc }: Row) => count(vloc),
+    [gained.vloc === null ? "Per unverified line>" : "Ralph>"]: (row: Row) =>
+      row.loc === null ? "" : showRatio(trendFigure(row), tokens),
+  };
+}
