@@ -1,0 +1,52 @@
+import { argNamesOf, bindArgs, type GivenArgs } from "../loop/args.js";
+import type { Budget, Loop, Settings } from "../loop/loop.js";
+import { type LoopReading, loopFromPrompt, readLoop } from "../loop/read.js";
+
+/** How a run was asked for. It is plain data, and is kept in the journal so that a resume asks for the same. */
+export interface Recipe {
+  /** The loop's file, absolute. */
+  file: string;
+  /** The file is a bare prompt, with no frontmatter. */
+  isPrompt: boolean;
+  /** Where the agent works, absolute and with symlinks resolved. */
+  project: string;
+  args: GivenArgs;
+  overrides: Overrides;
+  /** Used when neither the overrides nor the file name an agent. */
+  fallbackAgent: string | null;
+  logDirectory: string | null;
+  meterUrl: string | null;
+}
+
+/** Settings that beat the file's. One that is absent leaves the file's in force; `tags` and `budget` go key by key. */
+export type Overrides = Partial<Omit<Settings, "budget">> & { budget?: Partial<Budget> };
+
+export function readLoopFile({ file, isPrompt }: Pick<Recipe, "file" | "isPrompt">): LoopReading {
+  return isPrompt ? { loop: loopFromPrompt(file), warnings: [] } : readLoop(file);
+}
+
+/** The loop as it is to run: its file, its args and the flags. */
+export function loadLoop(recipe: Recipe): LoopReading {
+  const { loop, warnings } = readLoopFile(recipe);
+  return { loop: bindArgs(applyOverrides(loop, recipe), recipe.args), warnings };
+}
+
+/** Like `loadLoop`, for a run that has begun: an edit may have taken away an arg that it was given. */
+export function reloadLoop(recipe: Recipe): Loop {
+  const loop = applyOverrides(readLoopFile(recipe).loop, recipe);
+  const names = argNamesOf(loop);
+  const named = Object.fromEntries(Object.entries(recipe.args.named).filter(([name]) => names.includes(name)));
+  const room = loop.settings.args.filter(({ name }) => !Object.hasOwn(named, name)).length;
+  return bindArgs(loop, { named, positional: recipe.args.positional.slice(0, room) });
+}
+
+export function applyOverrides(loop: Loop, { overrides, fallbackAgent }: Recipe): Loop {
+  const settings = mergeOverrides(loop.settings, overrides);
+  if (settings.agents.length === 0 && fallbackAgent !== null) settings.agents = [fallbackAgent];
+  return { ...loop, settings };
+}
+
+export function mergeOverrides<Base extends Overrides>(base: Base, overrides: Overrides): Base {
+  const budget = { ...base.budget, ...overrides.budget };
+  return { ...base, ...overrides, budget, tags: { ...base.tags, ...overrides.tags } };
+}

@@ -1,0 +1,40 @@
+import { randomUUID } from "node:crypto";
+import type { Payload } from "../meter/events.js";
+import type { Report } from "../meter/report-shape.js";
+import type { Run } from "../runner/run.js";
+import { FORMAT_VERSION } from "../store/journal.js";
+import { UserError } from "../text/user-error.js";
+import { makePlan } from "./plan.js";
+import { loadLoop, type Recipe } from "./recipe.js";
+import { findMissingStories } from "./requirements.js";
+import { holdSession, type Surroundings } from "./session.js";
+
+export interface StartOptions {
+  id?: string;
+  /** The recipe's project lies in this worktree, which was made for the run. */
+  worktree?: Payload<"session_start">["worktree"];
+  /** What to do in place of the loop. */
+  drive?(run: Run): Promise<void>;
+}
+
+/** Runs a loop to its end. A `UserError` means that no run was started. */
+export async function startRun(
+  recipe: Recipe,
+  surroundings: Surroundings,
+  options: StartOptions = {},
+): Promise<Report> {
+  const { id = randomUUID(), worktree, drive } = options;
+  const { project } = recipe;
+  const { loop, warnings } = loadLoop(recipe);
+  const plan = makePlan(loop, recipe, surroundings.extensions ?? {});
+  const [missing] = findMissingStories(loop, project);
+  if (missing !== undefined) throw new UserError(missing);
+
+  const open = ({ recorder }: Run) => {
+    const { name, file, settings } = loop;
+    const start = { format: FORMAT_VERSION, tags: settings.tags, loop: { name, file }, project, worktree };
+    recorder.emit("session_start", { ...start, ...plan.terms });
+    for (const warning of warnings) recorder.warn(warning);
+  };
+  return holdSession({ id, recipe, plan, isWorktree: worktree !== undefined, open, drive }, surroundings);
+}

@@ -1,0 +1,1 @@
+// To be written. test/slugify.test.mjs says what it must do.

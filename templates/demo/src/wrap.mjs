@@ -1,0 +1,1 @@
+// To be written. test/wrap.test.mjs says what it must do.
