@@ -1,0 +1,44 @@
+import type { Surroundings } from "../app/session.js";
+import type { RunListener } from "../meter/listener.js";
+import type { Report } from "../meter/report-shape.js";
+import { ControlQueue } from "../runner/controls.js";
+import type { Context } from "./context.js";
+import type { ViewFlags } from "./run-flags.js";
+import { printSummary, RunView } from "./run-view.js";
+import { forwardSignals } from "./signals.js";
+
+/** Stays with a run in this terminal: shows it, passes signals on to it, and ends with its summary and exit code. */
+export async function attend(
+  context: Context,
+  flags: ViewFlags,
+  start: (surroundings: Surroundings) => Promise<Report>,
+): Promise<Report | null> {
+  if (flags.detach && !flags.detached) {
+    await (await import("./detach.js")).detach(context, flags);
+    return null;
+  }
+
+  const controls = new ControlQueue();
+  const signals = forwardSignals((control) => controls.push(control));
+  const json = flags.json || flags.detached;
+  const view = await RunView.create(
+    context,
+    { ...flags, json },
+    { mode: "run", send: (control) => controls.push(control), interrupt: signals.interrupt },
+  );
+  const exit: RunListener = {
+    onEvent({ eventType, payload }) {
+      if (eventType === "session_end") context.exitCode = payload.exitCode ?? 0;
+    },
+  };
+
+  let report: Report;
+  try {
+    report = await start({ store: context.store, environment: context.environment, controls, listeners: [view, exit] });
+  } finally {
+    await view.close();
+    signals.stop();
+  }
+  if (!json) await printSummary(context, report);
+  return report;
+}

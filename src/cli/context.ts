@@ -1,0 +1,75 @@
+import { once } from "node:events";
+import { RunStore } from "../store/store.js";
+import { stripControlCodes } from "../text/control-codes.js";
+import { type Palette, paletteFor } from "../views/palette.js";
+import type { Block } from "../views/report/document.js";
+
+/** The outside world, as every command is handed it. */
+export interface Context {
+  cwd: string;
+  environment: NodeJS.ProcessEnv;
+  stdin: NodeJS.ReadStream;
+  stdout: NodeJS.WriteStream;
+  store: RunStore;
+  palette: Palette;
+  /** A command sets it to end with another code than 0. A `UserError` that it throws ends with 2. */
+  exitCode: number;
+
+  /** Writes text that is already safe for a terminal, as it is. */
+  write(text: string): void;
+  /** Writes a stream of any length in bounded memory, and gives up when the reader has gone. */
+  pipe(chunks: AsyncIterable<string | Buffer> | Iterable<string | Buffer>): Promise<void>;
+  /** Writes a line, without any control codes in it. */
+  print(line: string): void;
+  printPage(blocks: readonly Block[]): Promise<void>;
+  printJson(data: unknown): void;
+  warn(message: string): void;
+  printError(message: string): void;
+}
+
+export function createContext(host: NodeJS.Process): Context {
+  const { stdout, stderr, env: environment } = host;
+  // A reader that goes away (`| head`, a closed terminal) is no reason to abandon a run.
+  const gone = new Set<NodeJS.WriteStream>();
+  for (const stream of [stdout, stderr]) stream.on("error", () => gone.add(stream));
+  const writeTo = (stream: NodeJS.WriteStream, data: string | Buffer) => gone.has(stream) || stream.write(data);
+
+  const palette = paletteFor(stdout, environment);
+  const errorPalette = paletteFor(stderr, environment);
+  return {
+    cwd: host.cwd(),
+    environment,
+    get stdin() {
+      return host.stdin;
+    },
+    stdout,
+    store: RunStore.fromEnvironment(environment),
+    palette,
+    exitCode: 0,
+
+    write: (text) => writeTo(stdout, text),
+    async pipe(chunks) {
+      for await (const chunk of chunks) {
+        if (!writeTo(stdout, chunk)) await once(stdout, "drain").catch(() => {});
+        if (gone.has(stdout)) return;
+      }
+    },
+    print: (line) => writeTo(stdout, `${stripControlCodes(line)}\n`),
+    async printPage(blocks) {
+      const { setAsText } = await import("../views/report/set-text.js");
+      const widthOf = blocks.some(({ kind }) => kind === "table") ? (await import("string-width")).default : undefined;
+      writeTo(stdout, setAsText(blocks, palette, widthOf));
+    },
+    printJson: (data) => writeTo(stdout, `${toSafeJson(data, 2)}\n`),
+    warn: (message) => writeTo(stderr, `${errorPalette.warn("warning:")} ${stripControlCodes(message)}\n`),
+    printError: (message) => writeTo(stderr, `${errorPalette.bad("error:")} ${stripControlCodes(message)}\n`),
+  };
+}
+
+/** JSON escapes the first 32 control codes, but a terminal also obeys the second lot. */
+export function toSafeJson(data: unknown, indent?: number): string {
+  return JSON.stringify(data, null, indent).replace(
+    /[\x7f-\x9f]/g,
+    (code) => `\\u00${code.charCodeAt(0).toString(16)}`,
+  );
+}

@@ -1,0 +1,41 @@
+import { execa } from "execa";
+import { locatePatch } from "../app/review-run.js";
+import { BoundedOutput } from "../process/bounded-output.js";
+import { FileTail } from "../store/file-tail.js";
+import { openActivityReader } from "../store/follow.js";
+import type { RunFolder } from "../store/run-folder.js";
+import { Secrets } from "../text/secrets.js";
+import { UserError } from "../text/user-error.js";
+import { describeActivity } from "../views/activity.js";
+import { readPatch } from "../workspace/patch.js";
+import type { Context } from "./context.js";
+
+const VIEWED_BYTES = 1024 * 1024;
+
+/** What the dashboard may do outside its own screen. */
+export function dashboardActions({ environment }: Context, folder: RunFolder) {
+  return {
+    async edit(file: string): Promise<void> {
+      const editor = environment.EDITOR || environment.VISUAL || "vi";
+      // The variable may hold flags, as in `code --wait`, so a shell reads it.
+      const { failed } = await execa("sh", ["-c", `${editor} "$1"`, "sh", file], { stdio: "inherit", reject: false });
+      if (failed) throw new UserError(`The editor "${editor}" failed. Set EDITOR to one that is installed.`);
+    },
+
+    async read(iteration: number, what: "prompt" | "output" | "diff"): Promise<string> {
+      if (what === "output") {
+        return [...openActivityReader(folder, iteration, VIEWED_BYTES).read()].map(describeActivity).join("\n");
+      }
+      if (what === "prompt") {
+        const prompt = new BoundedOutput(VIEWED_BYTES);
+        for (const chunk of new FileTail(folder.iterationFile(iteration, "prompt.md")).chunks()) prompt.write(chunk);
+        return prompt.toString();
+      }
+      const { text, isCut } = await readPatch(
+        locatePatch(folder, folder.read().state, iteration, environment),
+        VIEWED_BYTES,
+      );
+      return `${new Secrets(environment).mask(text)}${isCut ? "\n… (`ralph diff` has the rest)" : ""}`;
+    },
+  };
+}

@@ -1,0 +1,75 @@
+import type { Option } from "commander";
+import type { GivenArgs } from "../loop/args.js";
+import { findNearest } from "../text/nearest.js";
+import { UserError } from "../text/user-error.js";
+
+/** ralphify's flags and `--cwd` are ralph's wherever they stand. Any other yields to a loop's arg of the same name. */
+const RESERVED = ["--stop-on-error", "--delay", "--timeout", "--log-dir", "--cwd"];
+
+export interface SortedWords {
+  /** The first word that is neither a flag nor a flag's value. */
+  loopName: string | undefined;
+  /** For commander to parse. */
+  own: string[];
+  args: GivenArgs;
+}
+
+/**
+ * Sorts the words of `ralph run` into ralph's flags and the loop's args.
+ * @param argNames null until the loop is known; then every flag that is not ralph's is taken for an arg
+ */
+export function sortWords(
+  words: readonly string[],
+  options: readonly Option[],
+  argNames: readonly string[] | null,
+): SortedWords {
+  const queue = [...words];
+  const own: string[] = [];
+  const bare: string[] = [];
+  const named = new Map<string, string>();
+
+  for (let word = queue.shift(); word !== undefined; word = queue.shift()) {
+    const [, flag = word, inlineValue] = /^(--[^=]+)=(.*)$/s.exec(word) ?? [];
+    const option = findOption(flag, options);
+    const isLoops = flag.startsWith("--") && argNames?.includes(flag.slice(2)) && !RESERVED.includes(flag);
+
+    if (word === "--") bare.push(...queue.splice(0));
+    else if (!/^-[^\d.]/.test(word)) bare.push(word);
+    else if (option !== undefined && !(isLoops && bare.length > 0)) {
+      const takesNext =
+        option.required &&
+        inlineValue === undefined &&
+        (word.startsWith("--") || word.endsWith(option.short?.[1] ?? ""));
+      own.push(word, ...(takesNext ? queue.splice(0, 1) : []));
+    } else if (argNames === null) {
+      if (inlineValue === undefined && !queue[0]?.startsWith("--")) queue.shift();
+    } else if (isLoops) named.set(flag.slice(2), inlineValue ?? queue.shift() ?? refuseMissingValue(flag));
+    else refuseUnknown(flag, options, argNames);
+  }
+  const [loopName, ...positional] = bare;
+  return { loopName, own, args: { named: Object.fromEntries(named), positional } };
+}
+
+/** Of short flags run together (`-sn 5`, `-n5`), the one that takes a value decides. */
+function findOption(flag: string, options: readonly Option[]): Option | undefined {
+  if (flag.startsWith("--")) return options.find(({ long }) => long === flag);
+  let found: Option | undefined;
+  for (const letter of flag.slice(1)) {
+    found = options.find(({ short }) => short === `-${letter}`);
+    if (found === undefined || found.required) break;
+  }
+  return found;
+}
+
+function refuseMissingValue(flag: string): never {
+  throw new UserError(`${flag} needs a value: ${flag} VALUE.`);
+}
+
+function refuseUnknown(flag: string, options: readonly Option[], argNames: readonly string[]): never {
+  const argFlags = argNames.map((name) => `--${name}`);
+  const nearest = findNearest(flag, [...argFlags, ...options.flatMap(({ long }) => long ?? [])]);
+  const takes = argFlags.length === 0 ? "The loop takes no args" : `The loop takes ${argFlags.join(", ")}`;
+  throw new UserError(
+    `Unknown flag ${flag}. ${nearest ? `Did you mean ${nearest}?` : `${takes}, and --help lists ralph's flags.`}`,
+  );
+}

@@ -1,0 +1,50 @@
+import { readFileSync } from "node:fs";
+import { Command } from "commander";
+import { packagePath } from "../process/package-path.js";
+import { registerCheck } from "./check.js";
+import type { Context } from "./context.js";
+import { registerDemo } from "./demo.js";
+import { registerDiff } from "./diff.js";
+import { examples } from "./help.js";
+import { registerLogs } from "./logs.js";
+import { registerPause } from "./pause.js";
+import { registerPrune } from "./prune.js";
+import { registerReload } from "./reload.js";
+import { registerReport } from "./report.js";
+import { registerResume } from "./resume.js";
+import { registerRun } from "./run.js";
+import { registerRuns } from "./runs.js";
+import { registerScaffold } from "./scaffold.js";
+import { registerSteer } from "./steer.js";
+import { registerStop } from "./stop.js";
+import { registerWatch } from "./watch.js";
+
+/** Each command's file holds only its flags until it is run; what it needs then, it imports then. */
+const COMMANDS: Record<string, ((program: Command, context: Context) => void)[]> = {
+  "Write a loop:": [registerDemo, registerScaffold, registerCheck],
+  "Run it:": [registerRun, registerResume],
+  "Steer it:": [registerWatch, registerSteer, registerPause, registerReload, registerStop],
+  "Review it:": [registerRuns, registerReport, registerLogs, registerDiff, registerPrune],
+};
+
+export function createProgram(context: Context): Command {
+  const { version } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));
+  const program = new Command("ralph")
+    .description("Run a coding agent in a loop, check its work with real commands, and meter what it spends.")
+    .version(version, "-V, --version", "print the version")
+    .helpOption("-h, --help", "show this help")
+    .addHelpText("after", examples("ralph demo", "ralph scaffold my-loop", "ralph run my-loop -n 5 --focus src/auth"))
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: (text) => context.printError(withNextStep(text.replace(/^error: /, "").trim())) });
+
+  for (const [group, registers] of Object.entries(COMMANDS)) {
+    program.commandsGroup(group);
+    for (const register of registers) register(program, context);
+  }
+  return program.commandsGroup("More:").helpCommand("help [command]", "show a command's flags, with examples");
+}
+
+function withNextStep(message: string): string {
+  return /Did you mean|Expected/.test(message) ? message : `${message}\nAdd --help to see what is expected.`;
+}

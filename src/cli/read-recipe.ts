@@ -1,0 +1,97 @@
+import { realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import { type Command, Option } from "commander";
+import { type Overrides, type Recipe, readLoopFile } from "../app/recipe.js";
+import { argNamesOf } from "../loop/args.js";
+import { findLineProblem } from "../loop/command-line.js";
+import { CHECK_TIMEOUT_MS } from "../loop/defaults.js";
+import { findLoopFile } from "../loop/find.js";
+import { UserError } from "../text/user-error.js";
+import type { Context } from "./context.js";
+import { sortWords } from "./loop-words.js";
+import type { RunFlags, SettingFlags } from "./run-flags.js";
+
+const HELP = new Option("-h, --help");
+
+/** Reads the words of `run` or `check`. Which flags are the loop's depends on the loop, so this finds it first. */
+export async function readRecipe<Flags extends RunFlags>(
+  command: Command,
+  context: Context,
+): Promise<{ recipe: Recipe; flags: Flags }> {
+  const { cwd, environment } = context;
+  const options = [...command.options, HELP];
+  const glance = sortWords(command.args, options, null);
+  if (glance.own.some((word) => word === HELP.long || word === HELP.short)) command.help();
+
+  const early = { ...command.opts<RunFlags>(), ...peekAtPlace(glance.own) };
+  const project = findProject(resolve(cwd, early.cwd ?? "."));
+  const isPrompt = glance.loopName === undefined && early.prompt !== undefined;
+  const places = { cwd, project, home: environment.HOME || homedir(), searchPath: environment.RALPH_PATH };
+  const file = isPrompt ? resolve(cwd, early.prompt ?? "") : findLoopFile(glance.loopName ?? ".", places);
+
+  const { loop } = readLoopFile({ file, isPrompt });
+  const { own, args } = sortWords(command.args, options, argNamesOf(loop));
+  command.parseOptions(own);
+  const flags = command.opts() as Flags;
+  if (flags.prompt !== undefined && !isPrompt) throw new UserError("Name a loop or give --prompt, not both.");
+
+  const recipe: Recipe = {
+    file,
+    isPrompt,
+    project: findProject(resolve(cwd, flags.cwd ?? ".")),
+    args: { ...args, named: { ...args.named, ...flags.arg } },
+    overrides: { ...readOverrides(flags), tags: flags.tag ?? {} },
+    fallbackAgent: environment.RALPH_AGENT ? validLine("RALPH_AGENT", environment.RALPH_AGENT) : null,
+    ...(await readDestinations(flags, cwd)),
+  };
+  return { recipe, flags };
+}
+
+export function readOverrides(flags: SettingFlags): Overrides {
+  const budget = { usd: flags.maxUsd, tokens: flags.maxTokens, timeMs: flags.maxTime, until: flags.until };
+  return withoutUndefined({
+    agents: flags.agent?.map((line) => validLine("--agent", line)),
+    model: flags.model,
+    verify: flags.verify?.map((line) => ({ run: validLine("--verify", line), timeoutMs: CHECK_TIMEOUT_MS })),
+    iterations: flags.iterations,
+    timeoutMs: flags.timeout,
+    delayMs: flags.delay,
+    stopOnError: flags.stopOnError,
+    budget: withoutUndefined(budget),
+  });
+}
+
+export async function readDestinations({ logDir, meterUrl }: SettingFlags, cwd: string) {
+  return {
+    logDirectory: logDir === undefined ? null : resolve(cwd, logDir),
+    meterUrl: meterUrl === undefined ? null : (await import("../server/meter-url.js")).validateMeterUrl(meterUrl),
+  };
+}
+
+/** The flags that say where the loop is, before commander may see the rest. */
+function peekAtPlace(own: readonly string[]): Pick<RunFlags, "cwd" | "prompt"> {
+  const lastValue = (flag: RegExp) => {
+    const index = own.findLastIndex((word) => flag.test(word));
+    return index === -1 ? undefined : own[index]?.replace(flag, "") || own[index + 1];
+  };
+  return withoutUndefined({
+    cwd: lastValue(/^(?:-C|--(?:cwd|work-dir)(?:=|$))/),
+    prompt: lastValue(/^--prompt(?:=|$)/),
+  });
+}
+
+function findProject(path: string): string {
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return realpathSync(path);
+  throw new UserError(`${path} is not a directory. Give --cwd the folder that the agent is to work in.`);
+}
+
+function validLine(source: string, line: string): string {
+  const problem = findLineProblem(line);
+  if (problem !== null) throw new UserError(`${source}: ${problem}`);
+  return line;
+}
+
+function withoutUndefined<Values extends object>(values: Values): Partial<Values> {
+  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as Partial<Values>;
+}

@@ -1,0 +1,48 @@
+import type { Command } from "commander";
+import { findRun } from "../store/find-run.js";
+import { UserError } from "../text/user-error.js";
+import type { Context } from "./context.js";
+import { examples, RUN_ARGUMENT } from "./help.js";
+import { addSettingFlags, addViewFlags, type SettingFlags, type ViewFlags } from "./run-flags.js";
+
+export function registerResume(program: Command, context: Context): void {
+  const command = program
+    .command("resume")
+    .description("go on with a run that ended, crashed or is paused")
+    .argument(...RUN_ARGUMENT)
+    .option("--reload", "take the frontmatter as it now stands, in place of the run's own");
+  addViewFlags(addSettingFlags(command))
+    .addHelpText("after", examples("ralph resume", "ralph resume 3f2a -n 40 --max-usd 50"))
+    .action(async (name: string | undefined, flags: SettingFlags & ViewFlags & { reload?: boolean }) => {
+      const [{ readOverrides, readDestinations }, { attend }, { resumeRun }, { isRunningHere, steerRun }] =
+        await Promise.all([
+          import("./read-recipe.js"),
+          import("./attend.js"),
+          import("../app/resume-run.js"),
+          import("../app/steer-run.js"),
+        ]);
+      const folder = findRun(context.store, name, context.cwd, ({ status }) => status === "paused");
+      if (!isRunningHere(folder)) {
+        const options = {
+          overrides: readOverrides(flags),
+          reload: flags.reload ?? false,
+          ...(await readDestinations(flags, context.cwd)),
+        };
+        await attend(context, flags, (surroundings) => resumeRun(folder, options, surroundings));
+        return;
+      }
+
+      if (!folder.read().state.steering.isPaused) {
+        throw new UserError(`Run ${folder.id} is already running. Follow it with \`ralph watch\`.`);
+      }
+      const { tui: _, json, detach: __, reload, ...settings } = flags;
+      if (Object.keys(settings).length > 0) {
+        throw new UserError(
+          "A paused run takes no new flags. Use `ralph stop` and then resume it, or edit the loop and pass --reload.",
+        );
+      }
+      if (reload) await steerRun(folder, { type: "reload" });
+      await steerRun(folder, { type: "resume" });
+      if (!json) context.print(`Run ${folder.id} goes on.`);
+    });
+}

@@ -1,0 +1,26 @@
+import type { Command } from "commander";
+import type { Context } from "./context.js";
+import { examples } from "./help.js";
+import { addRunFlags } from "./run-flags.js";
+
+export function registerRun(program: Command, context: Context): void {
+  const command = program.command("run").description("run a loop until its goal is met or a limit is reached");
+  addRunFlags(command)
+    .addHelpText(
+      "after",
+      examples(
+        "ralph run my-loop -n 5 --focus src/auth",
+        "ralph run my-loop --max-usd 20 --until 07:00 --detach",
+        'ralph run --prompt task.md --agent codex --verify "npm test"',
+      ),
+    )
+    .action(async () => {
+      const [{ readRecipe }, { attend }, { startRun }] = await Promise.all([
+        import("./read-recipe.js"),
+        import("./attend.js"),
+        import("../app/start-run.js"),
+      ]);
+      const { recipe, flags } = await readRecipe(command, context);
+      await attend(context, flags, (surroundings) => startRun(recipe, surroundings));
+    });
+}

@@ -1,0 +1,29 @@
+import { dirname, relative } from "node:path";
+import type { Command } from "commander";
+import { quoteWord } from "../text/quote.js";
+import type { Context } from "./context.js";
+import { examples } from "./help.js";
+
+export function registerScaffold(program: Command, context: Context): void {
+  program
+    .command("scaffold")
+    .description("write a new loop, with the checks that suit this project")
+    .argument("[name]", "the loop's directory (default: the current one)")
+    .option("--template <agent>", "claude (the default), codex, opencode, gemini, pi, copilot or aider")
+    .addHelpText("after", examples("ralph scaffold my-loop", "ralph scaffold my-loop --template codex"))
+    .action((name: string | undefined, { template }: { template?: string }) => scaffoldLoop(context, name, template));
+}
+
+export async function scaffoldLoop(
+  context: Context,
+  name: string | undefined,
+  template: string | undefined,
+): Promise<void> {
+  const { scaffold } = await import("../app/scaffold/scaffold.js");
+  const { cwd, environment } = context;
+  const { file, notes } = await scaffold({ cwd, name, template, environment });
+  const loop = quoteWord(relative(cwd, dirname(file)) || ".");
+  context.print(`Wrote ${relative(cwd, file)}.`);
+  for (const note of notes) context.print(note);
+  context.print(`\nSay in it what you want done, then:\n  ralph check ${loop} --rehearse\n  ralph run ${loop} -n 5`);
+}

@@ -1,0 +1,20 @@
+import type { Control } from "../meter/control.js";
+import { findRun, isLive } from "../store/find-run.js";
+import type { RunFolder } from "../store/run-folder.js";
+import { shortId } from "../views/figures.js";
+import type { Context } from "./context.js";
+
+/** Sends a control to a run in another process, and says what will come of it. */
+export async function sendToRun(
+  context: Context,
+  name: string | undefined,
+  control: Control,
+  effect: string,
+): Promise<RunFolder> {
+  const { steerRun } = await import("../app/steer-run.js");
+  const folder = findRun(context.store, name, context.cwd, isLive);
+  const wasTaken = await steerRun(folder, control);
+  context.print(`Run ${shortId(folder.id)} ${effect}.`);
+  if (!wasTaken) context.warn("The run has not answered yet; it may be suspended. The request waits for it.");
+  return folder;
+}
