@@ -1,4 +1,3 @@
-import cliTruncate from "cli-truncate";
 import stringWidth from "string-width";
 import { oneLine } from "../../../text/control-codes.js";
 
@@ -35,9 +34,10 @@ export const safe = (text: string, tone?: Tone): Span => span(oneLine(text, LONG
 
 // Measuring graphemes is slow, and nearly all text is Latin or the dashboard's own glyphs.
 export const UNUSUAL_TEXT = /[^\0-~·…←-↓≥─-▟▲▸○●✎✓✗›]+/g;
+const segmenter = new Intl.Segmenter();
 
 export function textWidth(text: string): number {
-  return text.search(UNUSUAL_TEXT) === -1 ? text.length : stringWidth(text);
+  return isUsual(text) ? text.length : stringWidth(text);
 }
 
 export function lineWidth(line: Line): number {
@@ -51,11 +51,22 @@ export function cut(line: Line, width: number): Line {
   let room = width;
   for (const { text, tone } of line) {
     if (room <= 0) break;
-    if (textWidth(text) >= room) return [...kept, span(cliTruncate(`${text}…`, room), tone)];
+    if (textWidth(text) >= room) return [...kept, span(`${startOf(text, room - 1)}…`, tone)];
     kept.push(span(text, tone));
     room -= textWidth(text);
   }
   return kept;
+}
+
+// cli-truncate comes out a cell too wide when the cut falls inside a wide character.
+function startOf(text: string, width: number): string {
+  if (isUsual(text)) return text.slice(0, width);
+  let used = 0;
+  for (const { segment, index } of segmenter.segment(text)) {
+    used += textWidth(segment);
+    if (used > width) return text.slice(0, index);
+  }
+  return text;
 }
 
 export function padEnd(line: Line, width: number): Line {
@@ -96,5 +107,17 @@ export function heading(title: Line, width: number, remark: Line = []): Line {
 }
 
 export function toAnsi(line: Line): string {
-  return line.map(({ text, tone }) => (tone ? `\x1b[${TONES[tone][0]}m${text}\x1b[${TONES[tone][1]}m` : text)).join("");
+  return line
+    .map(({ text, tone }) => (tone ? `\x1b[${TONES[tone][0]}m${visible(text)}\x1b[${TONES[tone][1]}m` : visible(text)))
+    .join("");
+}
+
+// Ink counts a cell for a character that has no width, which would pull the rest of its row to the left.
+function visible(text: string): string {
+  if (isUsual(text)) return text;
+  return Array.from(segmenter.segment(text), ({ segment }) => (textWidth(segment) > 0 ? segment : "")).join("");
+}
+
+function isUsual(text: string): boolean {
+  return text.search(UNUSUAL_TEXT) === -1;
 }
