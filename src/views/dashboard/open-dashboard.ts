@@ -10,7 +10,7 @@ import { Pacer } from "./pacer.js";
 import { Screen } from "./screen.js";
 import { Feed } from "./state/feed.js";
 import { reduce } from "./state/reducer.js";
-import { type Effect, FIRST_VIEW, type Input, type Page, type Scene } from "./state/view.js";
+import { type Effect, FIRST_VIEW, type Input, isOver, type Page, type Scene } from "./state/view.js";
 
 /** The message of an error from any of these is shown to the operator. */
 export interface DashboardActions {
@@ -160,7 +160,10 @@ class LiveDashboard implements Dashboard {
       work();
     } catch (error) {
       this.#shutDown();
-      this.options.onFailure(error);
+      // Not at once: the caller may not even have the dashboard in hand yet.
+      queueMicrotask(() => this.options.onFailure(error));
+      // The plain log would have nothing more to show.
+      if (isOver(this.#scene)) this.#leave();
     }
   }
 
