@@ -38,7 +38,10 @@ export async function startServer(options: AppOptions & { port: number }): Promi
     url: `http://${bound.family === "IPv6" ? `[${bound.address}]` : bound.address}:${bound.port}`,
     async close() {
       const deadline = setTimeout(() => server.closeAllConnections(), CLOSE_MS);
+      // A connection that is busy now would otherwise be kept alive after its answer.
+      const sweep = setInterval(() => server.closeIdleConnections(), 20);
       await once(server.close(), "close");
+      clearInterval(sweep);
       clearTimeout(deadline);
     },
   };

@@ -8,6 +8,8 @@ import { aside, badge, type Content, code, known, section, table, userText } fro
 
 /** What became of the code: its lines, its gates, and the work that was undone. */
 
+const OPEN_UNDO_ROWS = 6;
+
 export function scopeTable(report: Report): Content {
   const { gained, codebase, lines, tokens } = report;
   if (lines === null) return null;
@@ -68,15 +70,19 @@ export function undoneTable({ iterations }: Report): Content {
       : []),
   ]);
   if (rows.length === 0) return null;
-  const body = table(rows, [
-    { heading: "Iteration", cell: ({ number }) => html`<b class="whole">${formatCount(number)}</b>` },
-    {
-      heading: "What was undone",
-      cell: ({ action, what, undoCommand }) => {
-        return html`${badge("warn", action)} ${what}<pre>${stripControlCodes(undoCommand)}</pre>`;
+  const body = table(
+    rows,
+    [
+      { heading: "Iteration", cell: ({ number }) => html`<b class="whole">${formatCount(number)}</b>` },
+      {
+        heading: "What was undone",
+        cell: ({ action, what, undoCommand }) => {
+          return html`${badge("warn", action)} ${what}<pre>${stripControlCodes(undoCommand)}</pre>`;
+        },
       },
-    },
-  ]);
+    ],
+    OPEN_UNDO_ROWS,
+  );
   return section("Reverted and restored", "Nothing is lost: each command brings the agent's version back.", body);
 }
 

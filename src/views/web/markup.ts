@@ -1,7 +1,7 @@
 import { html } from "hono/html";
 import { formatDateTime } from "../../text/clock-time.js";
 import { oneLine } from "../../text/control-codes.js";
-import { formatCount } from "../../text/count.js";
+import { formatCount, plural } from "../../text/count.js";
 import { UNKNOWN } from "../figures.js";
 
 /** The pieces that pages are made of. The `html` tag escapes every value that is not itself markup. */
@@ -20,6 +20,7 @@ export interface Column<Row> {
 }
 
 const MAX_ROWS = 200;
+const OPEN_ROWS = 25;
 
 /** A user's text, at a length that a page can hold. */
 export function userText(text: string, maxLength = 200): string {
@@ -32,19 +33,28 @@ export function section(title: string, note: Content, body: Content, { isWide = 
   </section>`;
 }
 
-/** A table of the last rows, which says so when there were more. */
-export function table<Row>(rows: readonly Row[], columns: readonly (Column<NoInfer<Row>> | false)[]): Markup {
+/** A table of the last rows. Those before the last `openRows` are folded away, and a cut is stated. */
+export function table<Row>(
+  rows: readonly Row[],
+  columns: readonly (Column<NoInfer<Row>> | false)[],
+  openRows = OPEN_ROWS,
+): Markup {
   const shown = columns.filter((column) => column !== false);
   const classOf = ({ isFigure, isMinor }: Column<Row>) => `${isFigure ? "figure" : ""} ${isMinor ? "minor" : ""}`;
   const cellOf = (row: Row, column: Column<Row>) => {
     const content = column.cell(row);
     return html`<td class="${classOf(column)}">${content === UNKNOWN ? faint(content) : content}</td>`;
   };
-  const cut = `These are the last ${MAX_ROWS} of ${formatCount(rows.length)}. An export of the run has them all.`;
-  return html`<div class="scroll" tabindex="0"><table>
-    <thead><tr>${shown.map((column) => html`<th scope="col" class="${classOf(column)}">${column.heading}</th>`)}</tr></thead>
-    <tbody>${rows.slice(-MAX_ROWS).map((row) => html`<tr>${shown.map((column) => cellOf(row, column))}</tr>`)}</tbody>
-  </table></div>${rows.length > MAX_ROWS && html`<p class="note">${cut}</p>`}`;
+  const kept = rows.slice(-MAX_ROWS);
+  const folded = kept.length - openRows;
+  const rowOf = (row: Row, index: number) => {
+    return html`<tr class="${index < folded && "earlier"}">${shown.map((column) => cellOf(row, column))}</tr>`;
+  };
+  const headings = shown.map((column) => html`<th scope="col" class="${classOf(column)}">${column.heading}</th>`);
+  const cut = `The page holds the last ${MAX_ROWS} of ${formatCount(rows.length)}. An export of the run has them all.`;
+  return html`${folded > 0 && html`<details><summary>${plural(folded, "earlier row")}</summary></details>`}
+    <div class="scroll"><table><thead><tr>${headings}</tr></thead><tbody>${kept.map(rowOf)}</tbody></table></div>
+    ${rows.length > MAX_ROWS && html`<p class="note">${cut}</p>`}`;
 }
 
 export function badge(tone: Tone, text: string): Markup {

@@ -18,7 +18,7 @@ export function renderReportPage(report: Report, { isServed = false } = {}): str
     summary(report, isServed ? (tag) => `${home}${listAddress([tag])}` : undefined),
     row(charts(report)),
     storyTable(report),
-    row([scopeTable(report), gateTable(report), unverifiedTable(report)]),
+    row([scopeTable(report), column([gateTable(report), unverifiedTable(report)])]),
     undoneTable(report),
     revisionTable(report),
     agentTable(report),
@@ -30,6 +30,10 @@ export function renderReportPage(report: Report, { isServed = false } = {}): str
 
 function row(cards: Content[]): Content {
   return cards.some(Boolean) && html`<div class="row">${cards}</div>`;
+}
+
+function column(cards: Content[]): Content {
+  return cards.some(Boolean) && html`<div class="column">${cards}</div>`;
 }
 
 function warningList({ warnings }: Report): Content {

@@ -58,26 +58,30 @@ function filterForm(tags: readonly string[]): Content {
 }
 
 function runTable(runs: readonly RunBrief[], tags: readonly string[]): Content {
-  return table(runs, [
-    {
-      heading: "Run",
-      cell: (run) => [
-        html`<a href="runs/${run.id}"><b>${titleOf(run)}</b></a>`,
-        aside([
-          time(run.startedAt),
-          run.loop !== null && ` · ${shortId(run.id)}`,
-          run.agent && ` · ${userText(run.agent, 60)}`,
-        ]),
-        tagList(run.tags, (tag) => listAddress([...tags, tag])),
-      ],
-    },
-    { heading: "Status", cell: (run) => badge(statusOf(run).tone, statusOf(run).label) },
-    { heading: "Iterations", isFigure: true, isMinor: true, cell: ({ iterationCount }) => known(iterationCount) },
-    { heading: "Time", isFigure: true, isMinor: true, cell: ({ durationMs }) => formatDuration(durationMs) },
-    { heading: "Tokens", isFigure: true, isMinor: true, cell: ({ tokens }) => showTokens(tokens, formatCompact) },
-    { heading: "Cost", isFigure: true, cell: showCost },
-    { heading: "Ralph", isFigure: true, isMinor: true, cell: ralphOf },
-  ]);
+  return table(
+    runs,
+    [
+      {
+        heading: "Run",
+        cell: (run) => [
+          html`<a href="runs/${run.id}"><b>${titleOf(run)}</b></a>`,
+          aside([
+            time(run.startedAt),
+            run.loop !== null && ` · ${shortId(run.id)}`,
+            run.agent && ` · ${userText(run.agent, 60)}`,
+          ]),
+          tagList(run.tags, (tag) => listAddress([...tags, tag])),
+        ],
+      },
+      { heading: "Status", cell: (run) => badge(statusOf(run).tone, statusOf(run).label) },
+      { heading: "Iterations", isFigure: true, isMinor: true, cell: ({ iterationCount }) => known(iterationCount) },
+      { heading: "Time", isFigure: true, isMinor: true, cell: ({ durationMs }) => formatDuration(durationMs) },
+      { heading: "Tokens", isFigure: true, isMinor: true, cell: ({ tokens }) => showTokens(tokens, formatCompact) },
+      { heading: "Cost", isFigure: true, cell: showCost },
+      { heading: "Ralph", isFigure: true, isMinor: true, cell: ralphOf },
+    ],
+    PAGE_SIZE,
+  );
 }
 
 function ralphOf({ gained, tokens }: RunBrief): Content {

@@ -16,6 +16,8 @@ export function titleOf({ loop, id }: Pick<Report, "loop" | "id">): string {
 export function summary(report: Report, linkOfTag?: (tag: string) => string): Markup {
   const { tone, headline } = statusOf(report);
   const explanation = explainEnding(report);
+  const { stories } = report;
+  const passed = stories.filter(({ passes }) => passes).length;
   const unmet = report.unmet ?? [];
   return html`<header>
       <h1>${titleOf(report)}</h1>
@@ -25,7 +27,8 @@ export function summary(report: Report, linkOfTag?: (tag: string) => string): Ma
     <section class="verdict ${tone}">
       <h2>${headline}</h2>
       ${explanation && html`<p>${prose(explanation)}</p>`}
-      ${unmet.length > 0 && html`<p>Not met at the last check: ${prose(unmet.join("; "))}</p>`}
+      ${stories.length > 0 && html`<p>${formatCount(passed)} of ${plural(stories.length, "story", "stories")} passed.</p>`}
+      ${unmet.length > 0 && html`<p>Not met at the last check: ${prose(unmet.join("; "))}.</p>`}
     </section>
     <dl class="tiles">${[ralphTile, linesTile, costTile, tokensTile, iterationsTile, timeTile].map((tile) => tile(report))}</dl>`;
 }
@@ -59,11 +62,7 @@ function linesTile(report: Report): Markup {
   if (lines === null) return tile("Lines", formatCount(gained.loc), "as the loop reported them, unverified");
   const verified = gained.vloc === null ? null : `${formatCount(lines.newlyVerified)} newly verified`;
   const parts = [`${formatCount(lines.written)} written`, verified, `${formatCount(lines.removed)} removed`];
-  return tile(
-    gained.vloc === null ? "Lines gained" : "Verified lines gained",
-    known(gained.vloc ?? gained.loc),
-    ...parts,
-  );
+  return tile(gained.vloc === null ? "Lines gained" : "Verified gained", known(gained.vloc ?? gained.loc), ...parts);
 }
 
 function costTile(report: Report): Markup {
@@ -100,13 +99,12 @@ function iterationsTile({ iterations, limits }: Report): Markup {
   return tile("Iterations", formatCount(iterations.length), ...outcomes, limit);
 }
 
-function timeTile({ durationMs, waitedMs, stories }: Report): Markup {
-  const passed = stories.filter(({ passes }) => passes).length;
+function timeTile({ durationMs, waitedMs, limits }: Report): Markup {
   return tile(
     "Time",
     formatDuration(durationMs),
     waitedMs > 0 ? `${formatDuration(waitedMs)} of it waiting` : null,
-    stories.length > 0 ? `${formatCount(passed)} of ${plural(stories.length, "story", "stories")} passed` : null,
+    limits?.timeMs == null ? null : `budget ${formatDuration(limits.timeMs)}`,
   );
 }
 
@@ -114,6 +112,6 @@ function tile(name: string, value: string, ...notes: (string | null)[]): Markup 
   return html`<div class="tile">
     <dt>${name}</dt>
     <dd class="value ${value === UNKNOWN && "faint"}">${value}</dd>
-    <dd class="note">${notes.filter((note) => note !== null).join(" · ")}</dd>
+    ${notes.map((note) => note && html`<dd class="note">${note}</dd>`)}
   </div>`;
 }

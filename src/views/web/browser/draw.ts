@@ -67,7 +67,7 @@ function configure(spec: ChartSpec): ChartConfiguration<Kind, Series["values"], 
           ticks: {
             maxTicksLimit: 6,
             padding: 8,
-            callback: (value) => (unit === "usd" ? formatUsd : formatCompact)(Number(value)),
+            callback: (value) => tickOf(Number(value), unit),
           },
         },
       },
@@ -132,6 +132,11 @@ function editMarks(edits: number[]): Plugin<Kind> {
       pen.restore();
     },
   };
+}
+
+function tickOf(value: number, unit: ChartSpec["unit"]): string {
+  if (unit === "count") return formatCompact(value);
+  return Number.isInteger(value) ? `$${formatCompact(value)}` : formatUsd(value);
 }
 
 function spanOf(series: Series[]): number {

@@ -43,14 +43,11 @@ function isInUse(): boolean {
 }
 
 function replaceMain(main: HTMLElement, { before, after }: Swap): void {
-  const offsets = [...document.querySelectorAll(".scroll")].map(({ scrollLeft, scrollTop }) => [scrollLeft, scrollTop]);
+  const wereOpen = [...document.querySelectorAll("details")].map(({ open }) => open);
   const wasInFilter = document.activeElement instanceof HTMLInputElement;
   before();
   document.querySelector("main")?.replaceWith(main);
-  for (const [index, box] of document.querySelectorAll(".scroll").entries()) {
-    const [left = 0, top = 0] = offsets[index] ?? [];
-    box.scrollTo(left, top);
-  }
+  for (const [index, fold] of main.querySelectorAll("details").entries()) fold.open = wereOpen[index] ?? false;
   if (wasInFilter) main.querySelector("input")?.focus({ preventScroll: true });
   after();
 }

@@ -1,0 +1,60 @@
+import { expect, test } from "vitest";
+import { renderReportPage } from "../../../src/views/web/report-page.js";
+import { night, unknownRun, workedExample } from "../../server/sample-runs.js";
+import { reportOf } from "../../server/support.js";
+
+const mainOf = (events) => /<main.*<\/main>/s.exec(renderReportPage(reportOf(events)))[0];
+const textOf = (events) =>
+  mainOf(events)
+    .replace(/<[^>]+>/g, " ")
+    .replace(/\s+/g, " ");
+
+function chartsOf(events) {
+  const specs = [...mainOf(events).matchAll(/data-chart="([^"]+)"/g)];
+  return specs.map(([, json]) => JSON.parse(json.replaceAll("&quot;", '"')));
+}
+
+test("a night's page tells why it ended, and what it spent, gained and undid", () => {
+  const text = textOf(night());
+  for (const expected of [
+    "Stopped at its iteration limit The limit of 24 iterations is reached. 4 of 5 stories passed.",
+    "Ralph 1,938 tokens per verified line gained",
+    "Cost $4.98 budget $48.00",
+    "Verified lines 1,119 2,619",
+    "src/routes/share.ts G2 90",
+    "5 restored test/tasks.test.ts",
+    "9 reverted It broke G2",
+    "2 from iteration 15 10 827,860 $1.90 479 1,728",
+    "claude-opus-4-5 claude",
+  ]) {
+    expect(text).toContain(expected);
+  }
+});
+
+test("the trend marks spikes and prompt edits", () => {
+  const [{ labels, spikes, edits }] = chartsOf(night());
+  expect([spikes, edits].map((marks) => marks.map((index) => labels[index]))).toEqual([["9"], ["15"]]);
+});
+
+test.each([
+  ["iterations", workedExample()],
+  ["stories alone", workedExample().filter(({ eventType }) => !eventType.startsWith("iteration"))],
+])("posted lines are called unverified, in a loop that reports %s", (_, events) => {
+  expect(chartsOf(events)[0]).toMatchObject({
+    series: [{ label: "Tokens per unverified line", values: [36, 4400 / 180, 80] }],
+    spikes: [2],
+  });
+});
+
+test("what is unknown says so and why, and draws no chart of zeros", () => {
+  expect(textOf(unknownRun())).toContain("Cost unknown no price is known Tokens unknown none were reported");
+  expect(chartsOf(unknownRun())).toEqual([]);
+});
+
+test("a long run is drawn in groups that keep its totals and its spike, and says where a table is cut", () => {
+  const events = night({ iterations: 1001 });
+  const [trend, , cost] = chartsOf(events);
+  expect([trend.labels.length, trend.labels.at(-1), trend.spikes]).toEqual([91, "991–1,001", [0]]);
+  expect(cost.series[0].values.at(-1)).toBeCloseTo(reportOf(events).costUsd);
+  expect(textOf(events)).toContain("The page holds the last 200 of 1,001.");
+});
