@@ -5,6 +5,7 @@ import { registerCheck } from "./check.js";
 import type { Context } from "./context.js";
 import { registerDemo } from "./demo.js";
 import { registerDiff } from "./diff.js";
+import { registerExport } from "./export.js";
 import { examples } from "./help.js";
 import { registerLogs } from "./logs.js";
 import { registerPause } from "./pause.js";
@@ -15,6 +16,7 @@ import { registerResume } from "./resume.js";
 import { registerRun } from "./run.js";
 import { registerRuns } from "./runs.js";
 import { registerScaffold } from "./scaffold.js";
+import { registerServe } from "./serve.js";
 import { registerSteer } from "./steer.js";
 import { registerStop } from "./stop.js";
 import { registerWatch } from "./watch.js";
@@ -24,7 +26,15 @@ const COMMANDS: Record<string, ((program: Command, context: Context) => void)[]>
   "Write a loop:": [registerDemo, registerScaffold, registerCheck],
   "Run it:": [registerRun, registerResume],
   "Steer it:": [registerWatch, registerSteer, registerPause, registerReload, registerStop],
-  "Review it:": [registerRuns, registerReport, registerLogs, registerDiff, registerPrune],
+  "Review it:": [
+    registerRuns,
+    registerReport,
+    registerLogs,
+    registerDiff,
+    registerExport,
+    registerServe,
+    registerPrune,
+  ],
 };
 
 export function createProgram(context: Context): Command {

@@ -132,7 +132,7 @@ test("the list is filtered by tag, has pages, and leads to each run", async () =
   await page.keyboard.press("Enter");
   await expect.poll(rowCount).toBe(1);
   await page.getByText("build-tasks-api").click();
-  await page.getByText("Stopped at its iteration limit").waitFor();
+  await page.getByRole("heading", { name: "Out of iterations" }).waitFor();
   await page.locator(".tag", { hasText: "team" }).click();
   await page.waitForURL(`${meter.url}/?tag=team%3Dx`);
 });

@@ -1,45 +1,28 @@
 import type { RunBrief } from "../../meter/report-shape.js";
 import type { Tone } from "./markup.js";
 
-export interface Status {
-  tone: Tone;
-  /** A word or two, for a list. */
-  label: string;
-  headline: string;
-}
-
-const ENDINGS = new Map([
-  ["done", ["Done", "Done"]],
-  ["max_iterations", ["Iteration limit", "Stopped at its iteration limit"]],
-  ["budget", ["Budget", "Stopped at its budget"]],
-  ["usage_limit", ["Usage limit", "Stopped at the agent's usage limit"]],
-  ["stopped", ["Stopped", "Stopped"]],
-  ["stalled", ["Stalled", "Stalled"]],
-  ["failed", ["Failed", "Failed"]],
-  ["crashed", ["Crashed", "Crashed"]],
+/** An ending without a tone is a limit. It is a warning only if the run had a goal to reach. */
+const ENDINGS = new Map<string | null, { label: string; tone?: Tone }>([
+  ["max_iterations", { label: "Out of iterations" }],
+  ["budget", { label: "Out of budget" }],
+  ["usage_limit", { label: "At the usage limit" }],
+  ["stopped", { label: "Stopped" }],
+  ["stalled", { label: "Stalled", tone: "bad" }],
+  ["crashed", { label: "Crashed", tone: "bad" }],
 ]);
 
-const BAD_ENDINGS = new Set(["stalled", "failed", "crashed"]);
-
-export function statusOf({ status, stopReason, success }: RunBrief): Status {
-  if (status === "running") return { tone: "live", label: "Running", headline: "Running" };
-  if (status === "paused") return { tone: "warn", label: "Paused", headline: "Paused" };
-  const [label, headline] = ENDINGS.get(stopReason ?? "") ?? [];
-  if (label === undefined || headline === undefined) {
-    const word = success ? "Done" : "Failed";
-    return { tone: success ? "good" : "bad", label: word, headline: word };
-  }
-  if (BAD_ENDINGS.has(stopReason ?? "")) return { tone: "bad", label, headline };
-  return { tone: stopReason === "done" && success ? "good" : success ? "plain" : "warn", label, headline };
+export function statusOf({ status, stopReason, success }: RunBrief): { label: string; tone: Tone } {
+  if (status === "running") return { label: "Running", tone: "live" };
+  if (status === "paused") return { label: "Paused", tone: "warn" };
+  const ending = ENDINGS.get(stopReason);
+  if (ending !== undefined) return { tone: success ? "plain" : "warn", ...ending };
+  return success ? { label: "Done", tone: "good" } : { label: "Failed", tone: "bad" };
 }
 
 /** Why it ended, in a sentence. A loop that posts its events gives that as its reason. */
 export function explainEnding({ stopReason, message, loop }: RunBrief): string | null {
-  if (message !== null || stopReason === null) return message;
-  if (stopReason === "crashed")
-    return "Its process is gone and left no record of an end. `ralph resume` goes on with it.";
-  if (!ENDINGS.has(stopReason)) return stopReason;
-  return loop !== null && stopReason === "failed"
-    ? "`ralph report` gives the cause, on the machine that ran it."
-    : null;
+  if (message !== null) return message;
+  if (stopReason === "crashed") return "Its process ended without recording why. `ralph resume` goes on with it.";
+  if (stopReason === "failed") return loop && "`ralph report` gives the cause, on the machine that ran it.";
+  return stopReason === "done" || ENDINGS.has(stopReason) ? null : stopReason;
 }

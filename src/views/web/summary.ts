@@ -14,7 +14,7 @@ export function titleOf({ loop, id }: Pick<Report, "loop" | "id">): string {
 
 /** What the reader came for: which run this is, how it ended, and what it spent and gained. */
 export function summary(report: Report, linkOfTag?: (tag: string) => string): Markup {
-  const { tone, headline } = statusOf(report);
+  const { tone, label } = statusOf(report);
   const explanation = explainEnding(report);
   const { stories } = report;
   const passed = stories.filter(({ passes }) => passes).length;
@@ -25,7 +25,7 @@ export function summary(report: Report, linkOfTag?: (tag: string) => string): Ma
       ${tagList(report.tags, linkOfTag)}
     </header>
     <section class="verdict ${tone}">
-      <h2>${headline}</h2>
+      <h2>${label}</h2>
       ${explanation && html`<p>${prose(explanation)}</p>`}
       ${stories.length > 0 && html`<p>${formatCount(passed)} of ${plural(stories.length, "story", "stories")} passed.</p>`}
       ${unmet.length > 0 && html`<p>Not met at the last check: ${prose(unmet.join("; "))}.</p>`}

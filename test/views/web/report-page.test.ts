@@ -17,7 +17,7 @@ function chartsOf(events) {
 test("a night's page tells why it ended, and what it spent, gained and undid", () => {
   const text = textOf(night());
   for (const expected of [
-    "Stopped at its iteration limit The limit of 24 iterations is reached. 4 of 5 stories passed.",
+    "Out of iterations The limit of 24 iterations is reached. 4 of 5 stories passed.",
     "Ralph 1,938 tokens per verified line gained",
     "Cost $4.98 budget $48.00",
     "Verified lines 1,119 2,619",
