@@ -1,6 +1,10 @@
+import { homedir } from "node:os";
+import { dirname } from "node:path";
 import { argNamesOf, bindArgs, type GivenArgs } from "../loop/args.js";
+import { isPlanName, readPlan } from "../loop/dialects/poe-plan.js";
+import { readPromptFile } from "../loop/dialects/prompt-file.js";
 import type { Budget, Loop, Settings } from "../loop/loop.js";
-import { type LoopReading, loopFromPrompt, readLoop } from "../loop/read.js";
+import { type LoopReading, readLoop } from "../loop/read.js";
 
 /** How a run was asked for. It is plain data, and is kept in the journal so that a resume asks for the same. */
 export interface Recipe {
@@ -16,13 +20,18 @@ export interface Recipe {
   fallbackAgent: string | null;
   logDirectory: string | null;
   meterUrl: string | null;
+  /** The user's home directory, if it is not this process's. */
+  home?: string;
 }
 
 /** Settings that beat the file's. One that is absent leaves the file's in force; `tags` and `budget` go key by key. */
 export type Overrides = Partial<Omit<Settings, "budget">> & { budget?: Partial<Budget> };
 
-export function readLoopFile({ file, isPrompt }: Pick<Recipe, "file" | "isPrompt">): LoopReading {
-  return isPrompt ? { loop: loopFromPrompt(file), warnings: [] } : readLoop(file);
+/** Reads a file of any kind that ralph can run. Its name tells which kind it is. */
+export function readLoopFile(recipe: Pick<Recipe, "file" | "isPrompt"> & Partial<Recipe>): LoopReading {
+  const { file, isPrompt, project = dirname(file), home = homedir() } = recipe;
+  if (isPrompt) return readPromptFile(file);
+  return isPlanName(file) ? readPlan(file, { project, home }) : readLoop(file);
 }
 
 /** The loop as it is to run: its file, its args and the flags. */
@@ -42,7 +51,8 @@ export function reloadLoop(recipe: Recipe): Loop {
 
 export function applyOverrides(loop: Loop, { overrides, fallbackAgent }: Recipe): Loop {
   const settings = mergeOverrides(loop.settings, overrides);
-  if (settings.agents.length === 0 && fallbackAgent !== null) settings.agents = [fallbackAgent];
+  const fallback = fallbackAgent ?? loop.defaultAgent;
+  if (settings.agents.length === 0 && fallback !== undefined) settings.agents = [fallback];
   return { ...loop, settings };
 }
 

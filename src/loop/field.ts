@@ -59,6 +59,19 @@ export class Field {
     return [...this.value].map(([key, value]) => this.child(String(key), value));
   }
 
+  /** The value under one key of a map, whatever else the map holds. */
+  at(key: string): Field {
+    const entries = this.isMap ? this.entries("a map") : [];
+    return entries.find((entry) => squeeze(String(entry.key.value)) === squeeze(key)) ?? this.child(key, undefined);
+  }
+
+  /** A map without some keys, which another reader has dealt with. */
+  without(...keys: string[]): Field {
+    if (!(this.value instanceof Map)) return this;
+    const rest = [...this.value].filter(([key]) => !keys.some((each) => squeeze(each) === squeeze(String(key))));
+    return new Field(this.source, this.warnings, this.path, new Map(rest));
+  }
+
   /** A map's known keys, each present or absent. `spellings` gives other names for them. */
   keys<Key extends string>(
     known: readonly Key[],

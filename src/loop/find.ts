@@ -90,11 +90,11 @@ function isLoopFileInAnyCase(name: string): boolean {
   return name.toLowerCase() === LOOP_FILE.toLowerCase();
 }
 
-function expandHome(path: string, home: string): string {
+export function expandHome(path: string, home: string): string {
   return path.startsWith("~/") ? join(home, path.slice(2)) : path;
 }
 
-function namesIn(directory: string): string[] | null {
+export function namesIn(directory: string): string[] | null {
   try {
     return readdirSync(directory).sort();
   } catch {

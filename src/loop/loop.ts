@@ -11,6 +11,13 @@ export interface Loop {
   /** The prompt, with its placeholders unfilled. */
   body: string;
   settings: Settings;
+
+  // Habits of other runners, for which a RALPH.md has no keys.
+
+  /** The agent when the flags, the file and `RALPH_AGENT` name none. */
+  defaultAgent?: string;
+  /** The run's progress is written to the file's `status`, if it has one. */
+  writesStatus?: boolean;
 }
 
 /** The frontmatter, with every default filled in and every duration in milliseconds. Null means no limit. */

@@ -1,6 +1,5 @@
 import { basename, dirname, extname, resolve } from "node:path";
 import { blankComments, stripComments } from "./comments.js";
-import { defaultSettings } from "./defaults.js";
 import { Field } from "./field.js";
 import { LOOP_FILE } from "./find.js";
 import { type Excerpt, splitFrontmatter } from "./frontmatter.js";
@@ -28,48 +27,51 @@ export function readLoop(path: string): LoopReading {
   return structuredClone(last.reading);
 }
 
-/** A loop whose body is the whole of a file, with the default settings. */
-export function loopFromPrompt(path: string): Loop {
-  const file = resolve(path);
-  const body = readBody({ text: readTextFile(file), line: 1 }, file);
-  return { ...identify(file), description: null, body, settings: defaultSettings() };
+/** Cuts a Markdown file's text into its frontmatter and its body. Reading the frontmatter adds to `warnings`. */
+export function parseMarkdown(text: string, file: string): { root: Field; body: Excerpt; warnings: string[] } {
+  const { yaml, body } = splitFrontmatter(text, file);
+  const warnings: string[] = [];
+  const misplaced = yaml.text === "" ? MISPLACED_FRONTMATTER.exec(text.slice(0, 1000)) : null;
+  if (misplaced) {
+    const problem = "this looks like frontmatter, but is read as prompt text. Remove what stands above it.";
+    warnings.push(describeAt(file, lineAt(text, misplaced.index), problem));
+  }
+  return { root: Field.root(parseYaml(yaml, file), warnings), body, warnings };
 }
 
 /** The line of a frontmatter key such as `("args", "focus")`, else of the nearest key above it, else 1. */
 export function lineOfKey(file: string, ...path: KeyPath): number {
   try {
-    return parseYaml(splitFrontmatter(readTextFile(file), file).yaml, file).lineOf(path);
+    const text = readTextFile(file);
+    return parseYaml(isYamlFile(file) ? { text, line: 1 } : splitFrontmatter(text, file).yaml, file).lineOf(path);
   } catch (error) {
     if (error instanceof LoopError) return 1;
     throw error;
   }
 }
 
-/** The prompt in a part of a file: trimmed, without comments, and known to render. */
-export function readBody({ text, line }: Excerpt, file: string): string {
-  const body = stripComments(text).trim();
+export function isYamlFile(file: string): boolean {
+  return /\.ya?ml$/i.test(file);
+}
+
+/** The prompt in a part of a file: trimmed, without comments unless they are asked for, and known to render. */
+export function readBody({ text, line }: Excerpt, file: string, { keepsComments = false } = {}): string {
+  const body = (keepsComments ? text : stripComments(text)).trim();
   if (body === "") throw new LoopError(file, line, "the prompt is empty. Write what the agent is to do here.");
 
   const { fault } = parseTemplate(body);
   if (fault === null) return body;
-  const inPlace = blankComments(text);
+  const inPlace = keepsComments ? text : blankComments(text);
   const offset = parseTemplate(inPlace).fault?.offset ?? 0;
   throw new LoopError(file, line + lineAt(inPlace, offset) - 1, fault.problem);
 }
 
 function parseLoop(text: string, file: string): LoopReading {
-  const { yaml, body } = splitFrontmatter(text, file);
-  const warnings: string[] = [];
-  const frontmatter = readFrontmatter(Field.root(parseYaml(yaml, file), warnings));
-  const misplaced = yaml.text === "" ? MISPLACED_FRONTMATTER.exec(text.slice(0, 1000)) : null;
-  if (misplaced) {
-    const problem = "this looks like frontmatter, but is read as prompt text. Remove what stands above it.";
-    warnings.push(describeAt(file, lineAt(text, misplaced.index), problem));
-  }
-  return { loop: { ...identify(file), ...frontmatter, body: readBody(body, file) }, warnings };
+  const { root, body, warnings } = parseMarkdown(text, file);
+  return { loop: { ...identify(file), ...readFrontmatter(root), body: readBody(body, file) }, warnings };
 }
 
-function identify(file: string): Pick<Loop, "name" | "file" | "directory"> {
+export function identify(file: string): Pick<Loop, "name" | "file" | "directory"> {
   const directory = dirname(file);
   const name = basename(file) === LOOP_FILE ? basename(directory) : basename(file, extname(file));
   return { name, file, directory };

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { defaultSettings } from "../../src/loop/defaults.js";
-import { lineOfKey, loopFromPrompt, readLoop } from "../../src/loop/read.js";
+import { readPromptFile } from "../../src/loop/dialects/prompt-file.js";
+import { lineOfKey, readLoop } from "../../src/loop/read.js";
 import { createSandbox } from "../support/sandbox.js";
 import { faultOf, readText, readYaml } from "./support.js";
 
@@ -117,9 +118,9 @@ test("frontmatter under a title is not taken for prompt text in silence", () => 
 
 test("a prompt file is all body", () => {
   const sandbox = createSandbox({ files: { "task.md": "---\niterations: 2\n---\nWork.\n" } });
-  expect(loopFromPrompt(sandbox.path("task.md"))).toMatchObject({
+  expect(readPromptFile(sandbox.path("task.md")).loop).toMatchObject({
     name: "task",
     body: "---\niterations: 2\n---\nWork.",
-    settings: defaultSettings(),
+    settings: { ...defaultSettings(), iterations: 10 },
   });
 });
