@@ -1,5 +1,6 @@
 import type { Size } from "./drawing/lines.js";
 import { noticesOf } from "./panels/notices.js";
+import { summaryRows } from "./panels/summary.js";
 import type { Scene, View } from "./state/view.js";
 
 export const MARGIN = 1;
@@ -33,7 +34,7 @@ export function layOut(screen: Size, scene: Scene, view: View): Layout {
 
   if (view.isFullScreen) return { ...layout, activity: body };
   if (screen.width < SIDE_BY_SIDE.width || screen.height < SIDE_BY_SIDE.height) {
-    const summary = { width, height: clamp(body.height - 3, 0, 3) };
+    const summary = { width, height: clamp(body.height - 3, 0, summaryRows(scene.state).length) };
     const rest = { width, height: body.height - summary.height - spacing };
     return { ...layout, summary, ...shareColumn(rest, scene, view, spacing) };
   }

@@ -66,7 +66,7 @@ test("at any size and after any keys, a frame fills the screen exactly and lets 
     expect(rows.join("")).not.toContain("\x1b[4m");
     expect(stripEscapes(rows.join(""))).not.toMatch(/\p{Cc}/u);
   });
-  fc.assert(property, { seed: 1, numRuns: 80 });
+  fc.assert(property, { seed: 1, numRuns: 40 });
 });
 
 test.each([

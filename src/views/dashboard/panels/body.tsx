@@ -4,8 +4,9 @@ import { GUTTER, type Layout } from "../layout.js";
 import type { Scene, View } from "../state/view.js";
 import { Activity } from "./activity.js";
 import { Iterations } from "./iterations.js";
-import { Meter, Summary } from "./meter.js";
+import { Meter } from "./meter.js";
 import { Help, Reader } from "./reader.js";
+import { Summary } from "./summary.js";
 
 export function Body({ scene, view, layout }: { scene: Scene; view: View; layout: Layout }) {
   if (view.help !== null) return <Help text={view.help} size={layout.body} />;

@@ -1,6 +1,7 @@
 import type { WaitReason } from "../../../meter/payloads.js";
 import { elapsedMs } from "../../../meter/questions.js";
 import type { Phase, RunState } from "../../../meter/run-state.js";
+import { totalTokens } from "../../../meter/spend.js";
 import { formatDateTime, formatTimeOfDay } from "../../../text/clock-time.js";
 import { DAY, formatDuration, MINUTE, SECOND } from "../../../text/duration.js";
 import { shortId } from "../../figures.js";
@@ -45,10 +46,11 @@ function title({ state, now }: Scene, width: number): Line {
 }
 
 function agentOf({ turn, terms, iterations }: RunState): Line {
-  const [first] = terms?.agents ?? [];
-  const name = turn?.agent ?? first?.name;
-  const model = turn ? (turn.usage.models[0]?.model ?? turn.model ?? iterations.at(-2)?.model) : first?.model;
-  return aside(name, model);
+  if (turn === null) return aside(terms?.agents[0]?.name, terms?.agents[0]?.model);
+  // An agent that was given no model names its own only with its first usage, and may use a small one on the side.
+  const [busiest] = turn.usage.models.toSorted((left, right) => totalTokens(right) - totalTokens(left));
+  const lastKnown = iterations.findLast(({ agent, model }) => agent === turn.agent && model !== null);
+  return aside(turn.agent, busiest?.model ?? turn.model ?? lastKnown?.model);
 }
 
 function progress({ iterations, terms }: RunState, width: number): Line {

@@ -20,9 +20,9 @@ const NARROWEST_REMARK = 12;
 /** In order of importance: those that do not fit are dropped from the end. */
 const COLUMNS: Column[] = [
   { title: "time", cell: ({ outcome, durationMs }) => (outcome === null ? [] : [span(formatDuration(durationMs))]) },
-  { title: "tokens", cell: ({ tokens }) => [figure(showTokens(tokens, formatCompact))] },
+  { title: "tokens", cell: (iteration) => spent(iteration, showTokens(iteration.tokens, formatCompact)) },
   { title: "lines", cell: (iteration, previous) => change(iteration.loc, previous?.loc) },
-  { title: "cost", cell: (iteration) => [figure(showCost(iteration))] },
+  { title: "cost", cell: (iteration) => spent(iteration, showCost(iteration)) },
   { title: "verified", cell: (iteration, previous) => change(iteration.vloc, previous?.vloc) },
   { title: "ralph", cell: ({ ralph, tokens }) => (ralph === null ? [] : [figure(showRatio(ralph, tokens))]) },
   { title: "files", cell: ({ filesChanged }) => (filesChanged === null ? [] : [span(formatCount(filesChanged))]) },
@@ -80,6 +80,11 @@ function outcomeOf(
   const label = span(`${String(iteration.number).padStart(width)} ${word}`, isChosen ? "chosen" : undefined);
   const marks = [...(isEdited(iteration, previous) ? [EDIT] : []), ...(iteration.spike ? [SPIKE] : [])];
   return join([[isChosen ? span("›", "strong") : mark], [label], marks], gap(1));
+}
+
+/** An agent that has reported nothing yet has not spent nothing. */
+function spent({ outcome, tokens }: IterationReport, text: string): Line {
+  return outcome === null && tokens.total === 0 ? [] : [figure(text)];
 }
 
 function change(total: number | null, before: number | null | undefined): Line {
