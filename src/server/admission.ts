@@ -15,6 +15,8 @@ export type Refusal = keyof typeof REFUSALS;
 /** The little that must be known of a session to tell whether an event may join it. All of it comes from the journal. */
 export class Admission {
   lastSeq = 0;
+  /** The size of the journal when all of it had been noted. */
+  notedBytes = 0;
   readonly #reader;
   /** The numbers that were passed over, as ranges without their ends. */
   readonly #gaps: [after: number, before: number][] = [];
@@ -27,9 +29,11 @@ export class Admission {
     this.#reader = openEventReader(folder.journal);
   }
 
-  /** Reads what has been added, by this server or by anyone else. */
-  catchUp(): void {
+  /** Reads what others have added: a local run, or a second server on the same store. */
+  catchUp(journalBytes: number): void {
     this.#isLocal ||= this.#start === undefined && this.folder.readOwner() !== null;
+    if (journalBytes === this.notedBytes) return;
+    this.notedBytes = journalBytes;
     // A local run may be in the middle of a line. In a posted one, an event may have lost only its line feed.
     for (const event of this.#reader.read({ toTheEnd: !this.#isLocal })) this.note(event);
   }

@@ -1,17 +1,17 @@
 import { createHash, timingSafeEqual } from "node:crypto";
-import { BlockList, isIP } from "node:net";
+import { isIPv4, isIPv6 } from "node:net";
 import type { MiddlewareHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
 import { ApiError } from "./api-error.js";
-
-const loopback = new BlockList();
-loopback.addSubnet("127.0.0.0", 8);
-loopback.addAddress("::1", "ipv6");
+import { MAX_BODY_BYTES } from "./post-events.js";
 
 /** @param host a name or an address, without a port. IPv6 may stand in brackets. */
 export function isLoopback(host: string): boolean {
   const bare = host.replace(/^\[(.*)\]$/, "$1");
-  const family = isIP(bare);
-  return family === 0 ? bare.toLowerCase() === "localhost" : loopback.check(bare, family === 6 ? "ipv6" : "ipv4");
+  if (isIPv4(bare)) return bare.startsWith("127.");
+  // A URL spells each IPv6 address in one way, and 127.0.0.0/8 mapped into it as ::ffff:7f00:0 and up.
+  if (isIPv6(bare)) return /^\[::(1|ffff:7f..:\w+)\]$/.test(parseUrl(`http://[${bare}]`)?.hostname ?? "");
+  return bare.toLowerCase() === "localhost";
 }
 
 /**
@@ -44,6 +44,19 @@ export function requireToken(token: string): MiddlewareHandler {
     throw new ApiError(401, "UNAUTHORIZED", `The token is missing or wrong. ${fix}`);
   };
 }
+
+const limitStream = bodyLimit({
+  maxSize: MAX_BODY_BYTES,
+  onError() {
+    throw new ApiError(413, "PAYLOAD_TOO_LARGE", "The body is over 1 MB.");
+  },
+});
+
+/** Hono's limit opens the body as a web stream, which is slow. A body that states a small length needs none. */
+export const limitBody: MiddlewareHandler = (context, next) => {
+  const isSmall = Number(context.req.header("content-length")) <= MAX_BODY_BYTES;
+  return isSmall && !context.req.header("transfer-encoding") ? next() : limitStream(context, next);
+};
 
 function isSameServer(origin: URL | null, host: URL): boolean {
   if (origin === null || origin.port !== host.port) return false;

@@ -44,8 +44,10 @@ export class Intake {
   }
 
   async #write(folder: RunFolder, events: readonly PostedEvent[]) {
-    const isNew = !folder.exists();
+    const journalBytes = folder.journalBytes();
+    const isNew = journalBytes === 0;
     const admission = this.#admissionOf(folder, isNew);
+    admission.catchUp(journalBytes);
     const added: PostedEvent[] = [];
     let journal: Journal | undefined;
     try {
@@ -61,6 +63,7 @@ export class Intake {
         admission.note(event);
         added.push(event);
       }
+      if (added.length > 0) admission.notedBytes = folder.journalBytes();
       await journal?.sync();
       if (isNew && journal !== undefined) await Promise.all([folder.path, dirname(folder.path)].map(syncDirectory));
     } finally {
@@ -76,7 +79,6 @@ export class Intake {
     this.#admissions.set(folder.id, admission);
     const [idlest] = this.#admissions.keys();
     if (idlest !== undefined && this.#admissions.size > SESSIONS_REMEMBERED) this.#admissions.delete(idlest);
-    admission.catchUp();
     return admission;
   }
 }

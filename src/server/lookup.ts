@@ -1,7 +1,7 @@
 import type { RunBrief } from "../meter/report-shape.js";
+import { readEvents } from "../store/journal.js";
 import type { RunFolder } from "../store/run-folder.js";
 import { isRunId, type RunStore } from "../store/store.js";
-import { readSharedRun, type SharedRun } from "../views/export/shared-run.js";
 import { ApiError } from "./api-error.js";
 
 export function folderOf(store: RunStore, id: string): RunFolder {
@@ -10,11 +10,12 @@ export function folderOf(store: RunStore, id: string): RunFolder {
   throw new ApiError(400, "VALIDATION_ERROR", rule);
 }
 
-export function loadRun(folder: RunFolder): SharedRun {
-  const run = readSharedRun(folder);
+export function findSession(store: RunStore, id: string): RunFolder {
+  const folder = folderOf(store, id);
+  const [first] = readEvents(folder.journal);
   // Where the file system ignores letter case, the folder may be another session's.
-  if (run.events[0]?.sessionId === folder.id) return run;
-  throw new ApiError(404, "SESSION_NOT_FOUND", `There is no session ${folder.id}.`);
+  if (first?.sessionId === id) return folder;
+  throw new ApiError(404, "SESSION_NOT_FOUND", `There is no session ${id}.`);
 }
 
 /** The runs that have all these tags, the newest first. A tag is `key=value`, or a key alone. */

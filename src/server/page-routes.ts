@@ -1,11 +1,11 @@
-import { statSync } from "node:fs";
 import { Hono } from "hono";
 import type { RunFolder } from "../store/run-folder.js";
 import type { RunStore } from "../store/store.js";
 import { SECOND } from "../text/duration.js";
+import { shareableEvents } from "../views/export/shareable.js";
 import { renderReportPage } from "../views/web/report-page.js";
 import { renderRunListPage } from "../views/web/run-list-page.js";
-import { folderOf, listRuns, loadRun } from "./lookup.js";
+import { findSession, listRuns } from "./lookup.js";
 
 const CLOCK_STEP_MS = 15 * SECOND;
 
@@ -19,11 +19,11 @@ export function pageRoutes(store: RunStore): Hono {
   });
 
   routes.get("/runs/:id", (context) => {
-    const folder = folderOf(store, context.req.param("id"));
+    const folder = findSession(store, context.req.param("id"));
     const [recorded, ticking] = versionsOf(folder);
     const known = context.req.header("if-none-match");
     if (known === recorded || known === ticking) return context.body(null, 304);
-    const { report } = loadRun(folder);
+    const report = folder.report(shareableEvents);
     context.header("ETag", report.endedAt === null ? ticking : recorded);
     return context.html(renderReportPage(report, { isServed: true }));
   });
@@ -33,6 +33,6 @@ export function pageRoutes(store: RunStore): Hono {
 
 /** An open page asks every few seconds, and these spare it a fold. That of a live run also changes with the clock. */
 function versionsOf(folder: RunFolder): [recorded: string, ticking: string] {
-  const version = `${statSync(folder.journal, { throwIfNoEntry: false })?.size}-${folder.isAbandoned()}`;
+  const version = `${folder.journalBytes()}-${folder.isAbandoned()}`;
   return [`W/"${version}"`, `W/"${version}-${Math.floor(Date.now() / CLOCK_STEP_MS)}"`];
 }

@@ -1,5 +1,4 @@
 import { Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import type { RunStore } from "../store/store.js";
 import { buildExport } from "../views/export/build-export.js";
 import {
@@ -9,27 +8,21 @@ import {
   gateStatsOf,
   synthTrendOf,
 } from "../views/export/ralphmeter-figures.js";
+import { readSharedRun } from "../views/export/shared-run.js";
 import { ApiError } from "./api-error.js";
 import { diagnoseStory } from "./diagnosis.js";
+import { limitBody } from "./guards.js";
 import { Intake } from "./intake.js";
-import { folderOf, listRuns, loadRun } from "./lookup.js";
-import { MAX_BODY_BYTES } from "./post-events.js";
+import { findSession, folderOf, listRuns } from "./lookup.js";
 import { readPostedEvents, readTags } from "./requests.js";
 import { countRootPath, type Surroundings } from "./root-path.js";
 import { buildTimeline } from "./timeline.js";
-
-const limitBody = bodyLimit({
-  maxSize: MAX_BODY_BYTES,
-  onError() {
-    throw new ApiError(413, "PAYLOAD_TOO_LARGE", "The body is over 1 MB.");
-  },
-});
 
 /** RalphMeter's API, below /api/sessions. */
 export function sessionRoutes(store: RunStore, surroundings: Surroundings): Hono {
   const routes = new Hono();
   const intake = new Intake(store);
-  const load = (id: string) => loadRun(folderOf(store, id));
+  const load = (id: string) => readSharedRun(findSession(store, id));
 
   routes.post("/", limitBody, async (context) => {
     const { sessionId, timestamp } = await intake.createSession(await readTags(context));

@@ -7,6 +7,8 @@ import { PRIVATE_FILE } from "./private-files.js";
 /** The version of the record that this code writes. It stands in `session_start`. */
 export const FORMAT_VERSION = 1;
 
+const syncData = promisify(fdatasync);
+
 /** Appends events to a run's journal. Nothing that is already in the file is ever changed. */
 export class Journal {
   readonly #descriptor: number;
@@ -31,7 +33,7 @@ export class Journal {
 
   /** Resolves once what was appended would also survive a power cut. */
   sync(): Promise<void> {
-    return promisify(fdatasync)(this.#descriptor);
+    return syncData(this.#descriptor);
   }
 
   close(): void {

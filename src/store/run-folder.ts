@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { RunEvent } from "../meter/events.js";
 import { foldEvents } from "../meter/fold.js";
@@ -11,6 +11,9 @@ import { readEvents } from "./journal.js";
 import { readJson, writeJson } from "./private-files.js";
 
 export type IterationFile = "prompt.md" | "output.log" | "activity.jsonl";
+
+/** It is given the events on their way into the fold, and may replace them. */
+type Prepare = (events: Iterable<RunEvent>) => Iterable<RunEvent>;
 
 /** Where one run's files lie. */
 export class RunFolder {
@@ -45,11 +48,8 @@ export class RunFolder {
     writeJson(this.file("owner.json"), { pid, startTime });
   }
 
-  /**
-   * The run as it stands, with the options that a report of it needs.
-   * @param prepare is given the events on their way into the fold, and may replace them
-   */
-  read(prepare = (events: Iterable<RunEvent>) => events): { state: RunState } & Required<ReportOptions> {
+  /** The run as it stands, with the options that a report of it needs. */
+  read(prepare: Prepare = (events) => events): { state: RunState } & Required<ReportOptions> {
     // Asked first, or a run that ends between the two looks would seem to have crashed.
     const isAbandoned = this.isAbandoned();
     const state = foldEvents(this.id, prepare(readEvents(this.journal)));
@@ -58,8 +58,8 @@ export class RunFolder {
     return { state, crashed, now: crashed ? state.lastEventAt : Math.max(Date.now(), state.lastEventAt) };
   }
 
-  report(): Report {
-    const { state, ...options } = this.read();
+  report(prepare?: Prepare): Report {
+    const { state, ...options } = this.read(prepare);
     return buildReport(state, options);
   }
 
@@ -76,6 +76,11 @@ export class RunFolder {
 
   isTwin(): boolean {
     return existsSync(this.file("twin.json"));
+  }
+
+  /** 0 when there is no journal. */
+  journalBytes(): number {
+    return statSync(this.journal, { throwIfNoEntry: false })?.size ?? 0;
   }
 
   exists(): boolean {

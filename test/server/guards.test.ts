@@ -51,7 +51,18 @@ test("off loopback, it answers to any name, and still to no other site", async (
 });
 
 test("only addresses that no other machine can reach count as loopback", () => {
-  const hosts = ["127.0.0.2", "::1", "::ffff:127.0.0.1", "0.0.0.0", "::", "", "0", "192.0.2.1", "127.example"];
+  const hosts = [
+    "127.0.0.2",
+    "::1",
+    "::ffff:127.0.0.1",
+    "0.0.0.0",
+    "::",
+    "",
+    "::ffff:192.0.2.1",
+    "0",
+    "192.0.2.1",
+    "127.example",
+  ];
   expect(hosts.filter(isLoopback)).toEqual(["127.0.0.2", "::1", "::ffff:127.0.0.1"]);
 });
 

@@ -9,7 +9,7 @@ import { markPoint } from "./iterations.js";
 export const turnRules = {
   turn_start(state, payload, at) {
     const feedback = [...state.feedback];
-    state.turn = { ...payload, usage: NO_USAGE, isOpen: true, isRecorded: false, end: null, feedback };
+    state.turn = { usage: NO_USAGE, isOpen: true, isRecorded: false, end: null, feedback, ...payload };
     state.phase = { kind: "agent", name: payload.agent, since: at };
     state.verifyPassed = null;
     state.unmet = null;

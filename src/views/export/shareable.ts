@@ -58,7 +58,9 @@ const filters: { [Type in EventType]: (payload: Payload<Type>) => Payload<Type> 
  */
 export function* shareableEvents(events: Iterable<RunEvent>): Generator<RunEvent> {
   for (const event of events) {
-    if (isEventType(event.eventType)) yield { ...event, payload: filterPayload(event) } as RunEvent;
+    if (!isEventType(event.eventType)) continue;
+    const payload = filterPayload(event);
+    yield payload === event.payload ? event : ({ ...event, payload } as RunEvent);
   }
 }
 

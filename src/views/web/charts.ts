@@ -116,7 +116,8 @@ function figure(title: string, spec: ChartSpec): Markup {
 }
 
 function frame(kind: ChartSpec["kind"], axis: string, groups: Group<unknown>[]): Omit<ChartSpec, "series"> {
-  return { kind, unit: "count", axis, labels: groups.map(({ label }) => label) };
+  // One point makes no line.
+  return { kind: groups.length === 1 ? "bar" : kind, unit: "count", axis, labels: groups.map(({ label }) => label) };
 }
 
 function group<Item>(all: readonly Item[], nameOf: (item: Item) => string): Group<Item>[] {

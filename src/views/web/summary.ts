@@ -62,7 +62,7 @@ function linesTile(report: Report): Markup {
   if (lines === null) return tile("Lines", formatCount(gained.loc), "as the loop reported them, unverified");
   const verified = gained.vloc === null ? null : `${formatCount(lines.newlyVerified)} newly verified`;
   const parts = [`${formatCount(lines.written)} written`, verified, `${formatCount(lines.removed)} removed`];
-  return tile(gained.vloc === null ? "Lines gained" : "Verified gained", known(gained.vloc ?? gained.loc), ...parts);
+  return tile(gained.vloc === null ? "Lines gained" : "Verified lines", known(gained.vloc ?? gained.loc), ...parts);
 }
 
 function costTile(report: Report): Markup {
