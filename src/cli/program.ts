@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { Command } from "commander";
 import { packagePath } from "../process/package-path.js";
+import { registerAdd } from "./add.js";
 import { registerCheck } from "./check.js";
 import type { Context } from "./context.js";
 import { registerDemo } from "./demo.js";
@@ -23,7 +24,7 @@ import { registerWatch } from "./watch.js";
 
 /** Each command's file holds only its flags until it is run; what it needs then, it imports then. */
 const COMMANDS: Record<string, ((program: Command, context: Context) => void)[]> = {
-  "Write a loop:": [registerDemo, registerScaffold, registerCheck],
+  "Write a loop:": [registerDemo, registerScaffold, registerCheck, registerAdd],
   "Run it:": [registerRun, registerResume],
   "Steer it:": [registerWatch, registerSteer, registerPause, registerReload, registerStop],
   "Review it:": [
