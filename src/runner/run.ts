@@ -101,6 +101,7 @@ export class Run {
       RALPH_DIR: this.plan.loop.directory,
       RALPH_PROJECT: this.parts.project,
       RALPH_RUN: this.state.id,
+      RALPH_JOURNAL: this.parts.folder.journal,
       RALPH_ITERATION: String(this.state.iterations.at(-1)?.number ?? 0),
     };
   }
