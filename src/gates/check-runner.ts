@@ -32,7 +32,8 @@ export class CheckRunner {
 
   async run(check: Check, options: CheckOptions): Promise<CheckResult> {
     const { role, snapshot, signal, onStdout, onStderr, maxBytes = DEFAULT_MAX_OUTPUT_BYTES } = options;
-    const resolved = this.tools.resolve(check.run);
+    const line = this.tools.resolve(check.run);
+    const resolved = { ...line, cwd: check.cwd ?? line.cwd, env: { ...line.env, ...check.env } };
     const program = { ...resolved, env: { ...resolved.env, ...options.env } };
     const key = snapshot === null || role === "setup" ? null : identify(resolved, snapshot);
 

@@ -42,6 +42,8 @@ export interface Settings {
   stopOnError: boolean;
 
   verify: Check[];
+  /** The goal is first checked after an iteration, so there always is one. */
+  skipsFirstVerify?: boolean;
   completionSignal: string;
   stopOnCompletionSignal: boolean;
   /** The stories file, as written. */
@@ -60,6 +62,9 @@ export interface Check {
   /** A command line as written, with its placeholders unfilled. */
   run: string;
   timeoutMs: number;
+  /** Where it runs, if not where its line says. */
+  cwd?: string;
+  env?: Record<string, string>;
 }
 
 export interface Command extends Check {

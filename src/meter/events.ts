@@ -44,6 +44,8 @@ const sharedPayloads = {
     loop: z.object({ name: text, file: text }).optional(),
     project: text.optional(),
     worktree: z.object({ path: text, branch: text, origin: text }).optional(),
+    /** The agent works on this copy of a file, and not in the project. */
+    resultFile: text.optional(),
   }),
   session_end: z.object({
     success: z.boolean(),

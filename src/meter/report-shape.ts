@@ -10,6 +10,8 @@ export interface RunBrief extends SpendFigures {
   loop: string | null;
   project: string | null;
   worktree: { path: string; branch: string; origin: string } | null;
+  /** The copy of a file that the agent worked on, if it did not work in the project. */
+  resultFile?: string;
   tags: Record<string, string>;
   /** `agent` or `agent:model`, for each agent of the run. */
   agent: string | null;

@@ -49,6 +49,7 @@ export function buildBrief(state: RunState, { now = state.lastEventAt, crashed }
     loop: start.loop?.name ?? null,
     project: start.project ?? null,
     worktree: start.worktree ?? null,
+    ...(start.resultFile !== undefined && { resultFile: start.resultFile }),
     tags: start.tags ?? {},
     agent: state.terms?.agents.map(({ name, model }) => (model ? `${name}:${model}` : name)).join(", ") ?? null,
     status: end ? "ended" : crashed ? "crashed" : isPaused ? "paused" : "running",

@@ -7,6 +7,7 @@ import { runStep } from "./steps.js";
 /** Records what keeps the run from being done. `verify` may be slow, so it runs only when nothing else is missing. */
 export async function checkGoal(run: Run, { alwaysVerify = false } = {}): Promise<void> {
   const { state, settings, recorder } = run;
+  if (settings.skipsFirstVerify && !state.iterations.some(({ isUsed }) => isUsed)) return;
   const unmet = run.stories.unmet();
   if (settings.stopOnCompletionSignal && !state.iterations.at(-1)?.signalGiven) {
     unmet.push("the agent has not given the completion signal");

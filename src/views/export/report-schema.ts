@@ -56,6 +56,7 @@ export const reportSchema = spend.extend({
   loop: name,
   project: name,
   worktree: z.object({ path: text, branch: text, origin: text }).nullable(),
+  resultFile: text.optional(),
   tags: z.record(text, text),
   agent: name,
   status: z.enum(["running", "paused", "ended", "crashed"]),

@@ -9,7 +9,8 @@ import { gateTable, section, unverifiedTable } from "./morning-report.js";
 export function composeRehearsal(baseline: Report, settings: Settings, prompt: string): Block[] {
   const { codebase, hasGoal, unmet, stories, limits } = baseline;
   const verified = codebase.vloc === null ? whyNoRalph(baseline) : `${formatCount(codebase.vloc)} verified`;
-  const goal = unmet?.length ? `not met: ${unmet.join("; ")}` : "met already, so a run would start no agent";
+  const verdict = unmet?.length ? `not met: ${unmet.join("; ")}` : "met already, so a run would start no agent";
+  const goal = unmet === null ? "not checked before the first iteration" : verdict;
   return [
     ...section("Baseline", [
       facts({

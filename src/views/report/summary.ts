@@ -34,6 +34,7 @@ export function summarise(report: Report): Block[] {
     },
     facts({
       Goal: describeGoal(report),
+      Result: report.resultFile,
       Stories: stories.length > 0 && `${passing} of ${stories.length} pass`,
       Lines:
         lines &&
