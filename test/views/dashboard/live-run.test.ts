@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { startInTerminal } from "../../support/terminal.js";
+import { KEYS, startInTerminal } from "../../support/terminal.js";
 import { codeLines, createStage } from "./stage.js";
 
 test("shows the agent's words, tools and spend as they happen, and leaves the summary behind", async () => {
@@ -79,7 +79,9 @@ test("sets estimates and unknowns apart from exact figures", async () => {
 test("says why an iteration failed, and shows warnings", async () => {
   const stage = createStage({ agent: "sh -c 'exit 3'", delay: "1h", colour: "blue" });
   const terminal = startInTerminal(stage.sandbox, ["run", "tidy"], { columns: 120 });
+  await terminal.shows(/! .*colour.*(\n.*)?\n.*\? help$/);
   await terminal.shows(/✗ Iteration 1 failed: .*3/);
   await terminal.shows(/✗ 1 failed/);
-  await terminal.shows(/! .*colour.*(\n.*)?\n.*\? help$/);
+  terminal.press("?", KEYS.end);
+  await terminal.shows(/Warnings ─+\n ! .*colour/);
 });

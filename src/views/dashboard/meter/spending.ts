@@ -76,7 +76,9 @@ function timeRows({ report: { limits, durationMs, endedAt }, now }: Reading): Ro
 
 function kindsOfToken({ report: { tokens }, width }: Reading): Line {
   const kinds = { in: tokens.input, out: tokens.output, cache: tokens.cacheRead + tokens.cacheWrite };
-  const parts = Object.entries(kinds).map(([kind, count]) => aside(count > 0 && `${formatCompact(count)} ${kind}`));
+  const parts = Object.entries(kinds).map(([kind, count]) =>
+    aside(count > 0 && `${showTokens({ ...tokens, total: count }, formatCompact)} ${kind}`),
+  );
   const line = join(parts);
   // The indent gives way before a figure does.
   return [gap(Math.min(LABEL_WIDTH, width - lineWidth(line))), ...line];

@@ -1,5 +1,5 @@
 import type { RunState } from "../../../meter/run-state.js";
-import { gap, heading, type Line, safe, span } from "../drawing/line.js";
+import { gap, heading, type Line, lineWidth, padEnd, safe, span } from "../drawing/line.js";
 import { PASSED, TO_COME, WORKING } from "../drawing/marks.js";
 import type { Reading } from "./section.js";
 
@@ -13,9 +13,17 @@ export function stories({ state, width, detail }: Reading): Line[] {
   const count = detail < 3 ? Math.min(detail, 1) : detail;
   const first = Math.max(Math.min((next === -1 ? all.length : next) - Math.floor(count / 2), all.length - count), 0);
 
-  const rows = all.slice(first, first + count).map(({ id, title, passes }) => {
+  const shown = all.slice(first, first + count);
+  const idWidth = Math.min(Math.max(...shown.map(({ id }) => lineWidth([safe(id)]))), Math.floor(width / 2));
+  const rows = shown.map(({ id, title, passes }) => {
     const mark = id === current ? WORKING : passes ? PASSED : TO_COME;
-    return [mark, gap(1), safe(id, "faint"), gap(1), safe(title ?? "", id === current ? undefined : "faint")];
+    return [
+      mark,
+      gap(1),
+      ...padEnd([safe(id, "faint")], idWidth),
+      gap(1),
+      safe(title ?? "", id === current ? undefined : "faint"),
+    ];
   });
   return [heading([span("Stories", "strong")], width, [span(storyCount(state))]), ...rows];
 }

@@ -1,7 +1,7 @@
 import type { IterationReport } from "../../../meter/report-shape.js";
 import { formatCompact, formatCount } from "../../../text/count.js";
 import { formatDuration } from "../../../text/duration.js";
-import { showCost, showRatio, showTokens } from "../../figures.js";
+import { showCost, showRatio, showTokens, UNKNOWN } from "../../figures.js";
 import { aside, faint, gap, heading, join, type Line, lineWidth, padEnd, padStart, span } from "../drawing/line.js";
 import { Lines, type Size } from "../drawing/lines.js";
 import { EDIT, figure, OUTCOMES, SPIKE, WORKING } from "../drawing/marks.js";
@@ -9,7 +9,7 @@ import { isEdited } from "../meter/chart.js";
 
 interface Column {
   title: string;
-  /** Empty where there is nothing to say. A column of empty cells is left out. */
+  /** Empty where there is nothing to say. A column with no known figure is left out. */
   cell(iteration: IterationReport, previous: IterationReport | undefined): Line;
 }
 
@@ -53,7 +53,7 @@ export function Iterations({ iterations, chosen, size }: Props) {
   for (const { title, cell } of COLUMNS) {
     const cells = cellsOf(cell);
     const width = Math.max(title.length, ...cells.map(lineWidth)) + BETWEEN;
-    if (cells.every((line) => line.length === 0)) continue;
+    if (cells.flat().every(({ text }) => text === UNKNOWN)) continue;
     if (used + width > size.width) break;
     columns.push([[faint(title)], ...cells].map((line) => padStart(line, width)));
     used += width;

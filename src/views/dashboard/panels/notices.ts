@@ -1,14 +1,14 @@
 import { basename } from "node:path";
 import { nextIterationNumber } from "../../../meter/questions.js";
 import { plural } from "../../../text/count.js";
-import { MINUTE, SECOND } from "../../../text/duration.js";
+import { SECOND } from "../../../text/duration.js";
 import { rowsOf } from "../drawing/entry.js";
 import { cut, gap, type Line, type Span, safe } from "../drawing/line.js";
 import { EDIT, FAILED, NOTE, WAITING, WARNING } from "../drawing/marks.js";
 import { isOver, type Scene, type View } from "../state/view.js";
 
 const REPLY_SHOWN_MS = 8 * SECOND;
-const WARNING_SHOWN_MS = MINUTE;
+const WARNING_SHOWN_MS = 15 * SECOND;
 const MENDED_SHOWN_MS = 8 * SECOND;
 const ROWS_EACH = 2;
 

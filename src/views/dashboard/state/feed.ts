@@ -1,6 +1,6 @@
 import type { Activity } from "../../../meter/activity.js";
 import type { RunEvent } from "../../../meter/events.js";
-import type { Entry } from "../drawing/entry.js";
+import { BLANK, type Entry } from "../drawing/entry.js";
 import { narrateActivity, narrateEvent } from "./narration.js";
 
 const ENTRIES_KEPT = 2000;
@@ -26,7 +26,7 @@ export class Feed {
     if (event.eventType === "turn_end") this.#entriesSinceTurn = 0;
     if (event.eventType === "warning") this.warned = { ...event.payload, at: Date.parse(event.timestamp) };
 
-    const entries = narrateEvent(event);
+    const entries = narrateEvent(event).filter((entry) => entry !== BLANK || this.total > 0);
     if (this.#entriesSinceTurn !== null) this.#entriesSinceTurn += entries.length;
     this.#insert(entries, 0);
   }

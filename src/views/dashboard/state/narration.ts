@@ -7,6 +7,8 @@ import { faint, gap, join, type Span, safe, span, type Tone, textWidth } from ".
 import { EDIT, FAILED, NOTE, OUTCOMES, PASSED, TO_COME, WAITING, WARNING } from "../drawing/marks.js";
 
 const TOOL_NAME_WIDTH = 5;
+// The command itself is long, and could not be copied from a panel that wraps it.
+const UNDO = "ralph report shows how to undo this.";
 
 export function narrateActivity(activity: Activity): Entry[] {
   if (activity.kind === "text") return prose(activity.text);
@@ -37,10 +39,10 @@ export function narrateEvent({ eventType, payload }: RunEvent): Entry[] {
       return narrateStep({ ...payload, kind: "gate", reused: false });
     case "files_restored": {
       const files = `${plural(payload.total, "protected file")}: ${payload.files.join(", ")}`;
-      return remark(WARNING, `Restored ${files}. To undo: ${payload.undoCommand}`);
+      return remark(WARNING, `Restored ${files}. ${UNDO}`);
     }
     case "iteration_reverted":
-      return remark(WARNING, `The work broke ${payload.gates.join(", ")}. To bring it back: ${payload.undoCommand}`);
+      return remark(WARNING, `Reverted the work. ${UNDO}`);
     case "revision_start":
       return payload.revision === 1 ? [] : remark(EDIT, `Now on revision ${payload.revision} of the prompt`);
     case "settings_changed":
