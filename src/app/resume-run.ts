@@ -40,7 +40,8 @@ export async function resumeRun(
   }
 
   const recorded = (): Loop => ({ ...stored.loop, body: readStoredBody(folder, secrets) ?? reloadLoop(recipe).body });
-  const loop = options.reload ? reloadLoop(recipe) : applyOverrides(recorded(), recipe);
+  const { directory } = stored.loop;
+  const loop = options.reload ? { ...reloadLoop(recipe), directory } : applyOverrides(recorded(), recipe);
   const isSameDeadline =
     options.overrides.budget?.until === undefined && loop.settings.budget.until === stored.loop.settings.budget.until;
   const plan = makePlan(loop, recipe, surroundings.extensions ?? {}, isSameDeadline ? state.terms?.limits.until : null);

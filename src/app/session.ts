@@ -24,6 +24,7 @@ import { UserError } from "../text/user-error.js";
 import { findRepository, type Repository } from "../workspace/repository.js";
 import { copyLogsTo } from "./log-directory.js";
 import { type Extensions, makePlan } from "./plan.js";
+import { commitWorktree } from "./race/results.js";
 import { type Recipe, reloadLoop } from "./recipe.js";
 import { findKeysNeedingGit, findMissingAgents } from "./requirements.js";
 
@@ -74,7 +75,9 @@ export async function holdSession(session: Session, surroundings: Surroundings):
       ...{ plan, repository, folder, recorder, secrets, environment },
       source: {
         read: () => reloadLoop(recipe),
-        plan(loop, current) {
+        plan(edited, current) {
+          // A run that was given a copy of the loop's directory keeps it.
+          const loop = { ...edited, directory: current.loop.directory };
           refuseWhatIsLacking(loop, recipe, repository, surroundings);
           const isSameDeadline = loop.settings.budget.until === current.loop.settings.budget.until;
           return makePlan(
@@ -107,7 +110,7 @@ export async function holdSession(session: Session, surroundings: Surroundings):
         `Another loop is running in this work tree (${loopFile}, run ${runId}). Each will take the other's edits for its own agent's; --worktree keeps them apart.`,
       );
     }
-    await (session.drive ?? runLoop)(run);
+    await (session.drive?.(run) ?? runLoop(run, commitWorktree));
 
     const { shownState } = recorder;
     if (!recorder.broken.aborted) cacheBrief(folder, buildBrief(shownState));

@@ -13,6 +13,10 @@ export interface StartOptions {
   id?: string;
   /** The recipe's project lies in this worktree, which was made for the run. */
   worktree?: Payload<"session_start">["worktree"];
+  /** A copy of the loop's directory, for its scripts, stories and `RALPH_DIR`. The prompt is still the recipe's file. */
+  loopDirectory?: string;
+  /** The moment that the loop's `until` stood for when the run was asked for, if it had to wait since. */
+  deadline?: string | null;
   /** What to do in place of the loop. */
   drive?(run: Run): Promise<void>;
 }
@@ -25,8 +29,9 @@ export async function startRun(
 ): Promise<Report> {
   const { id = randomUUID(), worktree, drive } = options;
   const { project } = recipe;
-  const { loop, warnings } = loadLoop(recipe);
-  const plan = makePlan(loop, recipe, surroundings.extensions ?? {});
+  const { loop: asWritten, warnings } = loadLoop(recipe);
+  const loop = { ...asWritten, directory: options.loopDirectory ?? asWritten.directory };
+  const plan = makePlan(loop, recipe, surroundings.extensions ?? {}, options.deadline);
   const [missing] = findMissingStories(loop, project);
   if (missing !== undefined) throw new UserError(missing);
 

@@ -13,6 +13,7 @@ import {
   turnOutcomeSchema,
   usageSchema,
   waitReasonSchema,
+  worktreeSchema,
 } from "./payloads.js";
 
 const iterationNumber = z.int().min(1);
@@ -43,9 +44,9 @@ const sharedPayloads = {
     format: z.int().optional(),
     loop: z.object({ name: text, file: text }).optional(),
     project: text.optional(),
-    worktree: z.object({ path: text, branch: text, origin: text }).optional(),
     /** The agent works on this copy of a file, and not in the project. */
     resultFile: text.optional(),
+    worktree: worktreeSchema.optional(),
   }),
   session_end: z.object({
     success: z.boolean(),

@@ -55,6 +55,18 @@ export type Limits = z.infer<typeof limitsSchema>;
 export const agentSummarySchema = z.object({ name: z.string(), model: z.string().nullable(), commandLine: z.string() });
 export type AgentSummary = z.infer<typeof agentSummarySchema>;
 
+export const worktreeSchema = z.object({
+  path: z.string(),
+  branch: z.string(),
+  /** The user's project folder. */
+  origin: z.string(),
+  /** The commit that the branch began at. */
+  base: z.string().optional(),
+  /** Brings the branch's work into the user's checkout. */
+  takeCommand: z.string().optional(),
+});
+export type WorktreeRecord = z.infer<typeof worktreeSchema>;
+
 export const scopeSchema = z.enum(["codebase", "gained"]);
 export type Scope = z.infer<typeof scopeSchema>;
 

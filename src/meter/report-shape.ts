@@ -1,5 +1,5 @@
 import type { Payload } from "./events.js";
-import type { Billing, IterationOutcome, Limits, Measurement } from "./payloads.js";
+import type { Billing, IterationOutcome, Limits, Measurement, WorktreeRecord } from "./payloads.js";
 import type { GateRecord } from "./run-state.js";
 import type { SpendFigures } from "./spend.js";
 
@@ -9,9 +9,9 @@ export interface RunBrief extends SpendFigures {
   /** Null for a loop that only posts its events. */
   loop: string | null;
   project: string | null;
-  worktree: { path: string; branch: string; origin: string } | null;
   /** The copy of a file that the agent worked on, if it did not work in the project. */
   resultFile?: string;
+  worktree: WorktreeRecord | null;
   tags: Record<string, string>;
   /** `agent` or `agent:model`, for each agent of the run. */
   agent: string | null;

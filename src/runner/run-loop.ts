@@ -6,8 +6,11 @@ import { describeEnd, type Ending } from "./stop-rules.js";
 import { waitUntilReady } from "./wait.js";
 import { watchFile } from "./watch-file.js";
 
-/** Runs a loop to its end, which is on record when this resolves. The run's opening event is on record already. */
-export async function runLoop(run: Run): Promise<void> {
+/**
+ * Runs a loop to its end, which is on record when this resolves. The run's opening event is on record already.
+ * @param beforeEnd runs however the loop ended, and before anyone hears of the end. It must not throw.
+ */
+export async function runLoop(run: Run, beforeEnd?: (run: Run) => Promise<void>): Promise<void> {
   const { recorder, steering } = run;
   steering.open();
   const stopWatching = watchFile(
@@ -20,6 +23,7 @@ export async function runLoop(run: Run): Promise<void> {
 
   await stopWatching();
   await run.hooks.settled();
+  await beforeEnd?.(run);
   steering.close();
   recorder.emit("session_end", describeEnd(run.state, ending));
   await run.hooks.settled();

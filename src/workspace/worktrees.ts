@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, statSync, utimesSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, statSync, utimesSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, relative, resolve } from "node:path";
 import { quoteWords } from "../text/quote.js";
@@ -15,7 +15,6 @@ export interface StartingState {
   hasUncommittedWork: boolean;
 }
 
-/** Plain data, fit for the journal. */
 export interface Worktree {
   path: string;
   /** The folder in it that stands for the user's project: where the loop runs. */
@@ -26,7 +25,7 @@ export interface Worktree {
   start: StartingState;
 }
 
-let lastCreation: Promise<unknown> = Promise.resolve();
+let lastChange: Promise<unknown> = Promise.resolve();
 
 /** Leaves the user's index, files and refs alone. Absolute paths in `excluded` (RALPH_HOME, logs) are left out. */
 export async function captureStartingState(
@@ -48,19 +47,34 @@ export async function createWorktree(
   place: { path: string; branch: string },
 ): Promise<Worktree> {
   const path = resolve(place.path);
-  // Git fails when it comes across another worktree that is half made.
-  const creation = lastCreation.then(() =>
-    git.text(["worktree", "add", "--quiet", "-b", place.branch, "--", path, start.commit]),
-  );
-  lastCreation = creation.catch(() => {});
-  await creation;
+  await inTurn(async () => {
+    await git.text(["branch", "--no-track", "--", place.branch, start.commit]);
+    try {
+      await git.text(["worktree", "add", "--quiet", "--", path, place.branch]);
+    } catch (error) {
+      await git.ask(["update-ref", "-d", `refs/heads/${place.branch}`]);
+      throw error;
+    }
+  });
   const folder = join(path, relative(root, project));
   mkdirSync(folder, { recursive: true });
-  return { path, project: folder, branch: place.branch, origin: root, start };
+  return { path: realpathSync(path), project: realpathSync(folder), branch: place.branch, origin: root, start };
 }
 
-/** Puts all that the worktree holds on its branch, even if the agent left that branch. False if it has no new work. */
-export async function commitResults(worktree: Worktree, message: string, environment: Environment): Promise<boolean> {
+/** Undoes `createWorktree`, for a worktree in which nothing has run. */
+export async function discardWorktree({ git }: Repository, { path, branch }: Worktree): Promise<void> {
+  await inTurn(async () => {
+    await git.text(["worktree", "remove", "--force", "--", path]);
+    await git.text(["update-ref", "-d", `refs/heads/${branch}`]);
+  });
+}
+
+/** Puts all that the worktree holds on its branch, even if the agent left that branch. */
+export async function commitResults(
+  worktree: Pick<Worktree, "path" | "branch">,
+  message: string,
+  environment: Environment,
+): Promise<void> {
   const git = worktreeGit(worktree.path, environment);
   const ref = `refs/heads/${worktree.branch}`;
   const [head, tip] = await Promise.all([findCommit(git, "HEAD"), findCommit(git, ref)]);
@@ -74,7 +88,20 @@ export async function commitResults(worktree: Worktree, message: string, environ
   await git.text(["symbolic-ref", "HEAD", ref]);
   // An index that a killed agent left locked stays out of date, and the commit stands.
   await git.ask(["read-tree", "--reset", "HEAD"]);
-  return tree !== (await treeOf(git, worktree.start.commit));
+}
+
+/** Whether a branch holds other files than the commit it began at. Null when the branch or its repository is gone. */
+export async function hasChanges(
+  directory: string,
+  { base, branch }: { base: string; branch: string },
+  environment: Environment,
+): Promise<boolean | null> {
+  const trees = await projectGit(directory, environment).ask([
+    "rev-parse",
+    `${base}^{tree}`,
+    `refs/heads/${branch}^{tree}`,
+  ]);
+  return trees === null ? null : new Set(trees.split("\n")).size > 1;
 }
 
 /** The command line that brings a worktree's work into the user's checkout, from any directory. */
@@ -104,6 +131,13 @@ export async function removeWorktree(path: string, environment: Environment): Pr
     throw new UserError(`The worktree ${path} has uncommitted work. Commit or discard it first.`);
   }
   await worktreeGit(path, environment).text(["worktree", "remove", "--", resolve(path)]);
+}
+
+/** Git fails when it comes across another worktree that is half made or half removed. */
+function inTurn(change: () => Promise<void>): Promise<void> {
+  const turn = lastChange.then(change);
+  lastChange = turn.catch(() => {});
+  return turn;
 }
 
 /** If the worktree has lost its `.git`, git must not turn to a repository further up. */

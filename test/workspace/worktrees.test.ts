@@ -4,6 +4,7 @@ import {
   captureStartingState,
   commitResults,
   createWorktree,
+  hasChanges,
   hasUncommittedWork,
   removeWorktree,
   takeCommand,
@@ -40,9 +41,12 @@ test("results are committed with no identity, hooks or signing", async () => {
     write({ [`.git/hooks/${hook}`]: "#!/bin/sh\ntouch ~/ran; exit 1" });
   }
   const worktree = await create("two");
-  expect(await commitResults(worktree, "Nothing", env)).toBe(false);
+  const isChanged = () => hasChanges(worktree.origin, { base: worktree.start.commit, branch: worktree.branch }, env);
+  await commitResults(worktree, "Nothing", env);
+  expect(await isChanged()).toBe(false);
   sh("touch ../two/new");
-  expect(await commitResults(worktree, "Results", env)).toBe(true);
+  await commitResults(worktree, "Results", env);
+  expect(await isChanged()).toBe(true);
   expect(git("log", "--format=%an: %s", "ralph/two")).toBe("ralph: Results\nTest: Start\n");
   expect(await hasUncommittedWork(worktree.path, env)).toBe(false);
   expect(exists("../home/ran")).toBe(false);
