@@ -39,6 +39,19 @@ export async function attend(
     await view.close();
     signals.stop();
   }
-  if (!json) await printSummary(context, report);
+  if (json) return report;
+  await printSummary(context, report);
+  if (report.worktree !== null) await printBranch(context, report);
   return report;
+}
+
+async function printBranch(context: Context, report: Report): Promise<void> {
+  const [{ inspectBranch }, { composeBranch }] = await Promise.all([
+    import("../app/race/results.js"),
+    import("../views/race/branches.js"),
+  ]);
+  const branch = await inspectBranch(context.store, report, context.environment);
+  if (branch === null) return;
+  context.write("\n");
+  await context.printPage(composeBranch(branch, "The run"));
 }

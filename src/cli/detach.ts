@@ -3,10 +3,10 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { shortId } from "../views/figures.js";
 import type { Context } from "./context.js";
-import type { ViewFlags } from "./run-flags.js";
+import type { RunFlags } from "./run-flags.js";
 
 /** Starts this same command again in a session of its own, and returns once its run is on record or was refused. */
-export async function detach(context: Context, { json }: ViewFlags): Promise<void> {
+export async function detach(context: Context, { json, models }: RunFlags): Promise<void> {
   const [script = "", command = "", ...words] = process.argv.slice(1);
   const child = spawn(process.execPath, [script, command, "--detached", ...words], {
     detached: true,
@@ -30,5 +30,16 @@ export async function detach(context: Context, { json }: ViewFlags): Promise<voi
   child.unref();
   const id = shortId(started.sessionId);
   if (json) context.write(`${JSON.stringify(started)}\n`);
+  else if (models !== undefined) context.print(describeRace(started.payload.tags.race, child.pid));
   else context.print(`Run ${started.sessionId} goes on in the background.\n  ralph watch ${id}\n  ralph stop ${id}`);
+}
+
+function describeRace(id: string, pid: number | undefined): string {
+  const steps = [
+    [`ralph compare --tag race=${id}`, "the ranking so far"],
+    ["ralph watch RUN", "follow one run"],
+    [`kill ${pid}`, "end them all now"],
+  ] as const;
+  const lines = steps.map(([command, effect]) => `  ${command.padEnd(steps[0][0].length)}  # ${effect}`);
+  return [`Race ${id} goes on in the background.`, ...lines].join("\n");
 }

@@ -3,6 +3,7 @@ import { Command } from "commander";
 import { packagePath } from "../process/package-path.js";
 import { registerAdd } from "./add.js";
 import { registerCheck } from "./check.js";
+import { registerCompare } from "./compare.js";
 import type { Context } from "./context.js";
 import { registerDemo } from "./demo.js";
 import { registerDiff } from "./diff.js";
@@ -32,6 +33,7 @@ const COMMANDS: Record<string, ((program: Command, context: Context) => void)[]>
     registerReport,
     registerLogs,
     registerDiff,
+    registerCompare,
     registerExport,
     registerServe,
     registerPrune,

@@ -1,4 +1,4 @@
-import { type Command, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import {
   clockTime,
   dollars,
@@ -41,6 +41,9 @@ export interface RunFlags extends SettingFlags, ViewFlags {
   tag?: Record<string, string>;
   prompt?: string;
   cwd?: string;
+  worktree?: boolean;
+  models?: string[];
+  parallel?: number;
 }
 
 export function addRunFlags(command: Command): Command {
@@ -53,7 +56,11 @@ export function addRunFlags(command: Command): Command {
     .option("--arg <name=value>", "give one of the loop's args", pairs)
     .option("--prompt <file>", "run a bare prompt file in place of a loop", nonEmpty)
     .option("-C, --cwd <dir>", "the project to work in (also --work-dir)", nonEmpty)
-    .option("--tag <key=value>", "label the run; may be repeated", pairs);
+    .option("--tag <key=value>", "label the run; may be repeated", pairs)
+    .optionsGroup("Worktrees and races:")
+    .option("--worktree", "work in a git worktree and branch of the run's own")
+    .option("--models <a,b,c>", "race: one run and worktree for each model or preset", modelList)
+    .option("--parallel <count>", "how many runs of a race go at a time (default: 1)", iterationCount);
   addAlias(command, "--work-dir", "--cwd");
   return addViewFlags(addSettingFlags(command));
 }
@@ -92,6 +99,14 @@ export function addDashboardFlags(command: Command): Command {
     .option("--tui", "show the dashboard (the default on a terminal)")
     .option("--no-tui", "print a plain log")
     .option("--json", "print JSON, and nothing else");
+}
+
+function modelList(text: string, earlier: string[] = []): string[] {
+  const models = text.split(",").map((model) => model.trim());
+  if (models.every((model) => /^[^\s-]\S*$/.test(model))) return [...earlier, ...models];
+  throw new InvalidArgumentError(
+    "Expected models or presets between commas, such as opus,sonnet or claude:opus,codex.",
+  );
 }
 
 /** Commander allows two spellings of a flag. A third is a hidden flag that sets the same value. */

@@ -11,6 +11,7 @@ export function registerRun(program: Command, context: Context): void {
       examples(
         "ralph run my-loop -n 5 --focus src/auth",
         "ralph run my-loop --max-usd 20 --until 07:00 --detach",
+        "ralph run my-loop --models opus,sonnet,codex:gpt-5.5 --parallel 3",
         'ralph run --prompt task.md --agent codex --verify "npm test"',
       ),
     )
@@ -21,6 +22,11 @@ export function registerRun(program: Command, context: Context): void {
         import("../app/start-run.js"),
       ]);
       const { recipe, flags } = await readRecipe(command, context);
-      await attend(context, flags, (surroundings) => startRun(recipe, surroundings));
+      if (flags.models !== undefined || flags.parallel !== undefined) {
+        await (await import("./attend-race.js")).attendRace(context, flags, recipe);
+        return;
+      }
+      const start = flags.worktree ? (await import("../app/race/worktree-places.js")).startInWorktree : startRun;
+      await attend(context, flags, (surroundings) => start(recipe, surroundings));
     });
 }

@@ -1,0 +1,58 @@
+import { randomUUID } from "node:crypto";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import type { Report } from "../../meter/report-shape.js";
+import { UserError } from "../../text/user-error.js";
+import { shortId } from "../../views/figures.js";
+import { findRepository } from "../../workspace/repository.js";
+import { captureStartingState, createWorktree, discardWorktree, takeCommand } from "../../workspace/worktrees.js";
+import { loadLoop, type Recipe } from "../recipe.js";
+import type { Surroundings } from "../session.js";
+import { toSlug } from "./contenders.js";
+import { planLoopCopy } from "./loop-copy.js";
+import { type PreparePlace, planAhead, startInPlace } from "./places.js";
+
+export const NEEDS_GIT =
+  "--worktree and --models need git, and the project is not in a git work tree. Run `git init` there.";
+
+/** Like `startRun`, in a worktree and on a branch that are made for the run. */
+export async function startInWorktree(recipe: Recipe, surroundings: Surroundings): Promise<Report> {
+  planAhead(recipe, surroundings.environment, surroundings.extensions);
+  const prepare = await openWorktrees(recipe, surroundings);
+  const id = randomUUID();
+  return startInPlace(await prepare({ id, label: "", slug: "", recipe }), surroundings, { id });
+}
+
+/** Notes the project as it stands now, uncommitted work included. Every worktree starts from that, however late. */
+export async function openWorktrees(
+  original: Recipe,
+  { store, environment }: Pick<Surroundings, "store" | "environment">,
+): Promise<PreparePlace> {
+  const repository = await findRepository(original.project, environment);
+  if (repository === null) throw new UserError(NEEDS_GIT);
+  const { loop } = loadLoop(original);
+  const copyLoop = await planLoopCopy(loop, repository, store.home);
+  const start = await captureStartingState(repository, { excluded: [store.home, original.logDirectory ?? []].flat() });
+  // Git cannot have both a branch `ralph` and a branch `ralph/x`.
+  const isPrefixTaken = (await repository.git.ask(["show-ref", "--verify", "refs/heads/ralph"])) !== null;
+
+  return async ({ id, slug, recipe }) => {
+    const name = [toSlug(loop.name), slug, shortId(id)].filter(Boolean).join("-");
+    const branch = `ralph${isPrefixTaken ? "-" : "/"}${name}`;
+    const made = await createWorktree(repository, start, { path: join(store.makeDirectory("worktrees"), id), branch });
+    const folder = store.folder(id);
+    const discard = async () => {
+      await discardWorktree(repository, made);
+      rmSync(folder.path, { recursive: true, force: true });
+    };
+    try {
+      const loopDirectory = copyLoop(made.path, () => store.create(id).file("loop"));
+      const { path, project } = made;
+      const worktree = { path, branch, origin: original.project, base: start.commit, takeCommand: takeCommand(made) };
+      return { recipe: { ...recipe, project }, options: { worktree, loopDirectory }, discard };
+    } catch (error) {
+      await discard();
+      throw error;
+    }
+  };
+}

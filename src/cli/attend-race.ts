@@ -1,0 +1,100 @@
+import { lineUp, type Race } from "../app/race/contenders.js";
+import type { PreparePlace } from "../app/race/places.js";
+import { inspectBranch } from "../app/race/results.js";
+import { type Result, runRace } from "../app/race/run-race.js";
+import { openWorktrees } from "../app/race/worktree-places.js";
+import type { Recipe } from "../app/recipe.js";
+import { ControlQueue } from "../runner/controls.js";
+import { plural } from "../text/count.js";
+import { describeEvent } from "../views/event-lines.js";
+import { composeRanking } from "../views/race/comparison.js";
+import { prefixedLogs, type RaceView } from "../views/race/race-view.js";
+import { type Context, toSafeJson } from "./context.js";
+import type { RunFlags } from "./run-flags.js";
+import { wantsDashboard } from "./run-view.js";
+import { forwardSignals } from "./signals.js";
+
+/**
+ * Stays with a race in this terminal, as `attend` does with a run, and ends with its ranking and exit code.
+ * @param openPlaces says where each run is to work; by default in a git worktree
+ */
+export async function attendRace(
+  context: Context,
+  flags: RunFlags,
+  recipe: Recipe,
+  openPlaces: () => Promise<PreparePlace> = () => openWorktrees(recipe, context),
+): Promise<Result[] | null> {
+  const race = lineUp(recipe, flags);
+  if (flags.detach && !flags.detached) {
+    await (await import("./detach.js")).detach(context, flags);
+    return null;
+  }
+
+  const controls = new ControlQueue();
+  const signals = forwardSignals((control) => controls.push(control));
+  const json = flags.json || flags.detached;
+  const view = await createView(context, { ...flags, json }, race, signals.interrupt);
+  const { results, exitCode } = await runRace(race, {
+    store: context.store,
+    environment: context.environment,
+    controls,
+    async openPlaces() {
+      const prepare = await openPlaces();
+      if (!json) context.print(announce(race, recipe));
+      return prepare;
+    },
+    listenersFor: ({ label }) => [view.follow(label)],
+    onResult: (result) => result.report ?? view.notStarted(result.contender.label, result.whyNot),
+  }).finally(() => {
+    view.close();
+    signals.stop();
+  });
+
+  context.exitCode = exitCode;
+  for (const result of results) {
+    if (result.report === null) context.warn(`${result.contender.label} was not started: ${result.whyNot}`);
+  }
+  if (!json) await printRanking(context, race, results);
+  return results;
+}
+
+async function createView(context: Context, flags: RunFlags, race: Race, interrupt: () => void): Promise<RaceView> {
+  const labels = race.contenders.map(({ label }) => label);
+  if (flags.json) return jsonLogs(context);
+  if (!wantsDashboard(context, flags)) return prefixedLogs(labels, context);
+  return new (await import("../views/race/live-table.js")).LiveTable(labels, { ...context, interrupt });
+}
+
+function jsonLogs(context: Context): RaceView {
+  return {
+    follow: (label) => ({
+      onEvent(event, state) {
+        context.write(`${toSafeJson(event)}\n`);
+        for (const { tone, text } of describeEvent(event, state))
+          if (tone === "warning") context.warn(`[${label}] ${text}`);
+      },
+    }),
+    notStarted() {},
+    close() {},
+  };
+}
+
+function announce({ id, contenders, parallel }: Race, { file }: Recipe): string {
+  const pace =
+    contenders.length === 1 ? "" : `, ${Math.min(parallel, contenders.length)} at a time, each with its own budget`;
+  return `Race ${id}: ${plural(contenders.length, "run")}${pace}.\nThe prompt is read from ${file}`;
+}
+
+async function printRanking(context: Context, { id }: Race, results: readonly Result[]): Promise<void> {
+  const { store, environment, palette } = context;
+  const finishers = results.flatMap(({ contender: { label }, report }) => (report ? [{ label, run: report }] : []));
+  if (finishers.length === 0) return;
+  const entries = await Promise.all(
+    finishers.map(async (entry) => ({ ...entry, branch: await inspectBranch(store, entry.run, environment) })),
+  );
+  context.write("\n");
+  await context.printPage(composeRanking(entries));
+  context.write(
+    `\n${palette.dim(`This table again: ralph compare --tag race=${id}\nOne run in full: ralph report RUN`)}\n`,
+  );
+}
