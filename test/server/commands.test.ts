@@ -64,7 +64,10 @@ describe("ralph serve", () => {
 describe("ralph run --meter-url", () => {
   /** Its second iteration waits for the file `go`. Its third fails. */
   const files = {
-    "loop/RALPH.md": loopFile({ agent: "./agent.sh", args: ["focus"] }, "PRIVATE prompt {{ args.focus }}"),
+    "loop/RALPH.md": loopFile(
+      { agent: "./agent.sh", args: ["focus"], verify: "test -e {{ args.focus }}" },
+      "PRIVATE prompt {{ args.focus }}",
+    ),
     "loop/agent.sh": `#!/bin/sh
 cat
 [ "$RALPH_ITERATION" = 2 ] && until [ -e go ]; do sleep 0.05; done
@@ -97,10 +100,17 @@ cat
     expect(served.text).not.toContain("PRIVATE");
   });
 
+  test("a resumed run goes on in the same session", async () => {
+    const [sandbox, meter] = [createSandbox({ files: { ...files, go: "" } }), await startMeter()];
+    await sandbox.ralph("run", "loop", "x", "-n", "1", "--meter-url", meter.url);
+    await sandbox.ralph("resume", "-n", "2");
+    expect(meter.store.list()).toMatchObject([{ iterationCount: 2, stopReason: "max_iterations" }]);
+  });
+
   test("a server that hangs does not fail the run, and can be caught up afterwards", async () => {
     const sandbox = createSandbox({ files });
     const url = await startStandIn(() => {});
-    const { code, stdout, stderr } = await sandbox.ralph("run", "loop", "x", "-n", "1", "--meter-url", url);
+    const { code, stdout, stderr } = await sandbox.ralph("run", "loop", "loop", "-n", "1", "--meter-url", url);
     const { id } = await sandbox.json("report");
     expect([code, stdout + stderr]).toEqual([0, expect.stringContaining(`ralph export ${id} --meter-url ${url}`)]);
 
@@ -108,7 +118,7 @@ cat
     expect((await sandbox.ralph("export", "--meter-url", meter.url)).stdout).toBe(
       `The run is at ${meter.url}/runs/${id}\n`,
     );
-    expect(meter.store.list()).toMatchObject([{ id, stopReason: "max_iterations" }]);
+    expect(meter.store.list()).toMatchObject([{ id, stopReason: "done" }]);
   });
 });
 

@@ -15,6 +15,8 @@ const filters: { [Type in EventType]: (payload: Payload<Type>) => Payload<Type> 
   settings_changed: (payload) => ({ ...withoutSettings(payload), changes: [] }),
   session_end: (payload) => (SELF_WORDED_ENDINGS.has(payload.reason ?? "") ? payload : withoutMessage(payload)),
   iteration_end: withoutMessage,
+  step_start: withoutCommandLine,
+  step_end: withoutCommandLine,
   turn_start: ({ position: _, ...rest }) => rest,
   turn_end: (payload) => ({ ...payload, message: null }),
   wait_start: (payload) => ({ ...payload, message: "" }),
@@ -38,8 +40,6 @@ const filters: { [Type in EventType]: (payload: Payload<Type>) => Payload<Type> 
   pause_requested: whole,
   revert_refused: whole,
   revision_start: whole,
-  step_end: whole,
-  step_start: whole,
   stop_requested: whole,
   stories_listed: whole,
   story_complete: whole,
@@ -72,6 +72,11 @@ function filterPayload<Type extends EventType>({ eventType, payload }: RunEvent<
 function withoutSettings<Given extends Partial<Terms>>({ settings: _, ...terms }: Given): Given {
   const agents = terms.agents?.map((agent) => ({ ...agent, commandLine: "" }));
   return { ...terms, ...(agents && { agents }) } as Given;
+}
+
+/** A step that has no name of its own goes by its command line, with the loop's args filled in. */
+function withoutCommandLine<Step extends Payload<"step_start">>(step: Step): Step {
+  return step.kind === "verify" || step.kind === "setup" ? { ...step, name: step.kind } : step;
 }
 
 function withoutMessage<Given extends { message?: string }>({ message: _, ...rest }: Given): Omit<Given, "message"> {
