@@ -36,10 +36,11 @@ export function createAgent(options: AgentOptions): Agent & { program: Program }
   // Some versions of Claude Code refuse to start under another.
   const env = { ...command.env, CLAUDECODE: undefined, ...(model !== null && { RALPH_MODEL: model }) };
   const program = { file, args, cwd, env };
-  const setup = { adapter, program, model, prices: new PriceList(options.prices) };
+  const name = usesShell ? firstProgramOf(options.line) : basename(file);
+  const setup = { adapter, program, model, prices: new PriceList(options.prices, name) };
 
   return {
-    name: usesShell ? firstProgramOf(options.line) : basename(file),
+    name,
     model,
     commandLine: usesShell
       ? options.line.trim()

@@ -2,8 +2,6 @@ import type { ModelUsage, TokenCounts, Usage } from "../meter/payloads.js";
 import type { PriceList } from "./price-list.js";
 import { inputSize, sumOf } from "./tokens.js";
 
-export const NO_USAGE: Usage = { models: [], estimated: false, partial: false };
-
 /** Price tiers start at whole thousands, so requests within one such step can be summed and priced later. */
 const SIZE_STEP = 1000;
 

@@ -1,6 +1,7 @@
 import type { ModelPrice } from "@pydantic/genai-prices";
 import type { Rates } from "../loop/loop.js";
 import type { TokenCounts } from "../meter/payloads.js";
+import { TOKEN_KINDS } from "../meter/spend.js";
 
 type Table = typeof import("@pydantic/genai-prices");
 
@@ -10,7 +11,11 @@ export class PriceList {
   readonly #lookedUp = new Map<string, ModelPrice | null>();
   #table: Table | null = null;
 
-  constructor(ownPrices: Record<string, Rates>) {
+  /** @param agentName where the model is not known, a price may stand under this name */
+  constructor(
+    ownPrices: Record<string, Rates>,
+    private readonly agentName = "",
+  ) {
     this.#own = new Map(Object.entries(ownPrices));
   }
 
@@ -24,12 +29,13 @@ export class PriceList {
 
   /** @param requestSize the input of each request that the tokens came from, which sets the price tier */
   costOf(model: string | null, tokens: TokenCounts, requestSize: number): number | null {
-    const rates = model === null ? null : (this.#ownRates(model) ?? this.#tableRates(model, requestSize));
-    if (rates === null) return null;
-    const { input, output, cacheRead, cacheWrite } = tokens;
     return (
-      (input * rates.input + output * rates.output + cacheRead * rates.cacheRead + cacheWrite * rates.cacheWrite) / 1e6
+      this.ownCostOf(model, tokens) ?? (model === null ? null : costAt(this.#tableRates(model, requestSize), tokens))
     );
+  }
+
+  ownCostOf(model: string | null, tokens: TokenCounts): number | null {
+    return costAt(this.#ownRates(model ?? this.agentName) ?? null, tokens);
   }
 
   #ownRates(model: string): Rates | undefined {
@@ -48,6 +54,10 @@ export class PriceList {
     const cacheRead = rateAt(price?.cache_read_mtok, requestSize) ?? input;
     return { input, output, cacheRead, cacheWrite: rateAt(price?.cache_write_mtok, requestSize) ?? input };
   }
+}
+
+function costAt(rates: Rates | null, tokens: TokenCounts): number | null {
+  return rates && TOKEN_KINDS.reduce((sum, kind) => sum + tokens[kind] * rates[kind], 0) / 1e6;
 }
 
 function lookUp({ calcPrice }: Table, model: string): ModelPrice | null {

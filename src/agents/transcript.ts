@@ -136,7 +136,10 @@ export class Transcript {
 
     const input = Math.ceil(this.request.prompt.length / CHARACTERS_PER_TOKEN);
     const output = Math.ceil(this.#outputLength / CHARACTERS_PER_TOKEN);
-    const estimate = { model: this.setup.model, input, output, cacheRead: 0, cacheWrite: 0, costUsd: null };
+    const { model, prices } = this.setup;
+    const tokens = { input, output, cacheRead: 0, cacheWrite: 0 };
+    // An estimate is too low to be priced unasked.
+    const estimate = { model, ...tokens, costUsd: prices.ownCostOf(model, tokens) };
     return { models: [estimate], estimated: true, partial: this.isStream };
   }
 

@@ -14,6 +14,9 @@ interface PromptCommand {
   command: { name: string; run: string; timeout?: string; max_output?: string };
 }
 
+/** These report no cost, and their default model may be in no price table. A dollar budget would end the run at once. */
+const MAY_HAVE_NO_PRICE = ["codex", "copilot", "gemini"];
+
 const EXAMPLE_COMMANDS = `# commands:
 #   - { name: tests, run: make test, timeout: 10m } # {{ commands.tests }} in the prompt`;
 const EXAMPLE_GATES = `# gates:
@@ -24,6 +27,7 @@ export function fillTemplate({ agent, recipe, isInGit }: Choices): string {
   const commands = listCommands(recipe, isInGit);
   const slots: Record<string, string> = {
     agent,
+    budget: MAY_HAVE_NO_PRICE.includes(agent) ? "{ tokens: 50M }" : "{ usd: 20, tokens: 50M }",
     stall: isInGit ? "stall: 3 # iterations in a row that change nothing" : "",
     checks: describeChecks(recipe, commands),
     record: isInGit
