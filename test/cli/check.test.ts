@@ -1,0 +1,55 @@
+import { expect, test } from "vitest";
+import { createSandbox, loopFile } from "../support/sandbox.js";
+
+const settings = {
+  agent: "no-such-agent",
+  args: ["focus"],
+  commands: { files: "touch command {{ args.focus }}; echo listed" },
+  gates: { G1: "touch gate" },
+  verify: "touch verify; echo 'not yet'; false",
+  hooks: [{ event: "session_start", run: "touch hook" }],
+  budget: { usd: 5 },
+};
+const files = {
+  "loop/RALPH.md": loopFile(settings, "{{ commands.files }}{{ commands.typo }}"),
+  "a.js": "one();\ntwo();\n",
+};
+const marks = (sandbox) => ["command", "gate", "verify", "hook"].filter(sandbox.exists);
+
+test("check lists every command line, only warns of what is lacking, and runs nothing", async () => {
+  const sandbox = createSandbox({ files });
+  const { commandLines, warnings } = await sandbox.json("check", "loop", "--focus", "a b");
+  expect(commandLines.map(({ line }) => line)).toEqual([
+    "no-such-agent",
+    "touch command 'a b'; echo listed",
+    "touch gate",
+    settings.verify,
+    "touch hook",
+  ]);
+  expect(warnings).toEqual([
+    expect.stringContaining("commands.typo"),
+    expect.stringContaining('"no-such-agent" was not found'),
+  ]);
+  expect(await sandbox.ralph("check", "loop")).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("touch gate"),
+  });
+  expect(marks(sandbox)).toEqual([]);
+});
+
+test("check fails on an invalid loop", async () => {
+  const sandbox = createSandbox({ files: { "loop/RALPH.md": "---\nagent: cat\ntimeout: soon\n---\nWork" } });
+  expect(await sandbox.ralph("check", "loop")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("loop/RALPH.md:3:"),
+  });
+});
+
+test("a rehearsal shows the baseline, the limits and the first prompt, with no agent, hook or record", async () => {
+  const sandbox = createSandbox({ files, git: true });
+  const { code, stdout } = await sandbox.ralph("check", "loop", "--rehearse", "-n", "3");
+  expect([code, marks(sandbox), await sandbox.json("runs", "--all")]).toEqual([0, ["command", "gate", "verify"], []]);
+  expect(stdout).toMatch(/Baseline\n +Goal +not met: verify fails.*\n +Lines +2 lines of code; 2 verified/);
+  expect(stdout).toMatch(/Limits in force\n +Spending +3 iterations · \$5\.00/);
+  expect(stdout).toMatch(/First prompt\nlisted\n[\s\S]*not yet/);
+});

@@ -1,0 +1,185 @@
+import { spawnSync } from "node:child_process";
+import { expect, test } from "vitest";
+import { cliPath } from "../support/sandbox.js";
+import { createScriptedLoop, outcomesOf } from "../support/scripted-loop.js";
+
+const waitsOf = (loop) =>
+  loop
+    .events("wait_start")
+    .map(({ payload, timestamp }) => [payload.reason, Date.parse(payload.until) - Date.parse(timestamp)]);
+
+test("a usage limit is waited out, uses up no iteration, and its tokens count", async () => {
+  const loop = createScriptedLoop({
+    settings: { commands: { count: 'echo x >> "$FAKE_HOME/commands"' } },
+    turns: [{ limitSeconds: 2, tokens: 40 }, {}],
+  });
+  const { code, stdout, report } = await loop.run("-n", "1");
+  expect([code, outcomesOf(report), report.tokens.total]).toEqual([0, ["succeeded"], 140]);
+  expect(loop.notes("commands")).toHaveLength(2);
+  expect(stdout).toMatch(/Usage limit reached.*; waiting \d/);
+  const [limited] = loop.events("turn_end");
+  expect(Date.parse(loop.events("turn_start")[1].timestamp)).toBeGreaterThan(Date.parse(limited.payload.resetsAt));
+});
+
+test("a reset beyond max_wait ends the run, and a resume takes up the same iteration", async () => {
+  const loop = createScriptedLoop({ settings: { max_wait: "1h" }, turns: [{ limitSeconds: 7200 }, {}] });
+  const { code, stdout, report } = await loop.run("-n", "1");
+  expect([code, report.stopReason, report.resumeAt]).toEqual([
+    1,
+    "usage_limit",
+    loop.events("turn_end")[0].payload.resetsAt,
+  ]);
+  expect(stdout).toContain(
+    `resets at ${report.resumeAt.slice(0, 16).replace("T", " ")}, beyond max_wait (1h). Run \`ralph resume\` then.`,
+  );
+
+  expect((await loop.ralph("resume")).code).toBe(0);
+  expect((await loop.json("report")).iterations).toMatchObject([
+    { number: 1, outcome: "succeeded", tokens: { total: 200 } },
+  ]);
+});
+
+test("while one agent is at its limit, the next one works", async () => {
+  const loop = createScriptedLoop({ settings: { agent: ["claude", "cat"] }, turns: [{ limitSeconds: 3600 }] });
+  const { report } = await loop.run("-n", "3");
+  expect([report.iterations.map(({ agent }) => agent), waitsOf(loop)]).toEqual([["cat", "cat", "cat"], []]);
+});
+
+test("a limit with no reset time is probed, and the wait can be interrupted", async () => {
+  const loop = createScriptedLoop({ turns: [{ limitSeconds: null }] });
+  const running = loop.start(["run", "loop"]);
+  await loop.recorded("wait_start");
+  running.child.kill("SIGINT");
+  const { code, stdout } = await running.done;
+  expect(code).toBe(130);
+  expect(stdout).toContain("Usage limit reached, with no reset time given; waiting");
+});
+
+test("a transient error is retried without using up an iteration", async () => {
+  const loop = createScriptedLoop({ turns: [{ status: 529, error: "Overloaded" }, {}] });
+  const { report } = await loop.run("-n", "1", "--stop-on-error");
+  expect([outcomesOf(report), report.tokens.total]).toEqual([["succeeded"], 200]);
+  expect(waitsOf(loop).map(([reason]) => reason)).toEqual(["transient"]);
+});
+
+test("a branch that was switched during a wait pauses the run", async () => {
+  const loop = createScriptedLoop({
+    git: true,
+    settings: { delay: 1, hooks: [{ event: "wait_start", run: "git switch -qc other; true" }] },
+  });
+  const running = loop.start(["run", "loop", "-n", "2"]);
+  await expect.poll(async () => (await loop.json("runs"))[0]?.status).toBe("paused");
+  expect(running.stderr).toContain("The branch changed from main to other during the wait.");
+  expect(loop.prompts()).toHaveLength(1);
+  await loop.ralph("resume");
+  expect([(await running.done).code, loop.prompts().length]).toEqual([0, 2]);
+});
+
+test("a fatal error ends the run at once, with the agent's message", async () => {
+  const loop = createScriptedLoop({ turns: [{ status: 401, error: "Invalid API key" }] });
+  const { code, stdout, report } = await loop.run("-n", "5");
+  expect([code, report.stopReason, outcomesOf(report)]).toEqual([1, "failed", ["failed"]]);
+  expect(stdout).toContain("Failed. claude cannot work, and trying again would not help: Invalid API key");
+});
+
+test("failures back off, and max_failures in a row end the run with the agent's stderr", async () => {
+  const loop = createScriptedLoop({ settings: { agent: "echo 'disk on fire' >&2; exit 9", max_failures: 2 } });
+  const { code, report } = await loop.run();
+  expect([code, report.stopReason, outcomesOf(report)]).toEqual([1, "failed", ["failed", "failed"]]);
+  expect(report.message).toMatch(/^2 iterations in a row failed \(max_failures\): .*disk on fire/s);
+  expect(
+    Date.parse(loop.events("iteration_start")[1].timestamp) - Date.parse(loop.events("iteration_end")[0].timestamp),
+  ).toBeGreaterThanOrEqual(1000);
+});
+
+test("stop_on_error ends the run at the first failure", async () => {
+  const { code, report } = await createScriptedLoop({ settings: { agent: "false" } }).run("-n", "3", "-s");
+  expect([code, report.stopReason, outcomesOf(report)]).toEqual([1, "failed", ["failed"]]);
+});
+
+test.each([
+  [["--max-usd", "0.3"], 3],
+  [["--max-tokens", "150"], 2],
+])("%s is checked before each iteration", async (flags, iterations) => {
+  const { code, report } = await createScriptedLoop({ turns: [{ cost: 0.1 }] }).run(...flags);
+  expect([code, report.stopReason, report.iterations.length]).toEqual([0, "budget", iterations]);
+});
+
+test.each([
+  [["--max-usd", "1"], { total: 1_000_000 }],
+  [["--max-tokens", "1k"], { total: 1_000_000 }],
+  [["--max-time", "3"], {}],
+])("%s ends a turn that is still running, and what it used counts", async (flags, tokens) => {
+  const { report } = await createScriptedLoop({ turns: [{ tokens: 1_000_000, hang: true }] }).run(...flags);
+  expect(report).toMatchObject({ stopReason: "budget", tokens, iterations: [{ outcome: "interrupted" }] });
+});
+
+test("a deadline that has passed starts no agent", async () => {
+  const loop = createScriptedLoop();
+  expect([(await loop.run("--until", "2020-01-01 07:00")).report.stopReason, loop.prompts()]).toEqual(["budget", []]);
+});
+
+test("under a dollar budget, a turn with no price ends the run and says how to set one", async () => {
+  const { report } = await createScriptedLoop({ settings: { agent: "cat" } }).run("--max-usd", "5");
+  expect([report.stopReason, report.iterations.length, report.costUsd]).toEqual(["budget", 1, null]);
+  expect(report.message).toContain('meter: { prices: { "cat": { input: 3, output: 15 } } }');
+
+  const priced = createScriptedLoop({
+    settings: { agent: "cat", meter: { prices: { cat: { input: 3, output: 15 } } } },
+  });
+  expect((await priced.run("--max-usd", "5", "-n", "2")).report.stopReason).toBe("max_iterations");
+});
+
+test("work done before a timeout is still checked", async () => {
+  const agent = "touch done; sleep 600";
+  const { code, report } = await createScriptedLoop({ settings: { agent, verify: "test -f done", timeout: 2 } }).run();
+  expect([code, report.stopReason, outcomesOf(report)]).toEqual([0, "done", ["timed_out"]]);
+});
+
+test("idle_timeout ends a silent agent", async () => {
+  const { report } = await createScriptedLoop({ settings: { agent: "echo hello; sleep 600", idle_timeout: 0.5 } }).run(
+    "-n",
+    "1",
+  );
+  expect(report.iterations).toMatchObject([
+    { outcome: "timed_out", message: "timed out: the agent printed nothing for 0.5s" },
+  ]);
+});
+
+test("an agent that stays after its result is stopped, and its turn has succeeded", async () => {
+  const { stderr, report } = await createScriptedLoop({ turns: [{ linger: true }] }).run("-n", "1");
+  expect([outcomesOf(report), report.costUsd]).toEqual([["succeeded"], 0.01]);
+  expect(stderr).toContain("claude gave its result but did not exit, so it was stopped.");
+});
+
+test("stall ends a run that changes nothing: a commit is a change, and an ignored file or a command's is none", async () => {
+  const loop = createScriptedLoop({
+    git: true,
+    settings: { stall: { after: 2, ignore: ["notes.md"] }, commands: { litter: "echo x >> litter" } },
+    turns: [{}, { shell: "git commit -q --allow-empty -m Empty" }, { shell: "echo x >> notes.md" }],
+  });
+  const { code, report } = await loop.run();
+  expect([code, report.stopReason, report.iterations.length]).toEqual([1, "stalled", 4]);
+});
+
+test("a loop with no limit slows down from its fifth unchanged iteration", async () => {
+  const loop = createScriptedLoop({
+    git: true,
+    settings: { agent: "true", hooks: [{ event: "wait_start", run: "ralph stop" }] },
+  });
+  const { stdout, report } = await loop.run();
+  expect([report.stopReason, report.iterations.length]).toEqual(["stopped", 5]);
+  expect(stdout).toContain("Slowing down: 5 iterations in a row changed nothing, and no stall or limit is set");
+});
+
+test("a journal that cannot be written stops the run rather than let it spend unmetered", async () => {
+  const loop = createScriptedLoop({ settings: { agent: 'echo x >> "$FAKE_HOME/turns"' } });
+  // The limit on a file's size makes writes fail as a full disk does.
+  const script = `trap '' XFSZ; ulimit -f 16; exec "$@" run loop -n 1000`;
+  const options = { cwd: loop.project, env: loop.env, encoding: "utf8" };
+  const { status, stdout } = spawnSync("sh", ["-c", script, "sh", process.execPath, cliPath], options);
+  expect(status).toBe(1);
+  expect(stdout).toContain("The journal cannot be written");
+  expect(loop.notes("turns").length).toBeLessThanOrEqual(loop.events("turn_start").length);
+  expect((await loop.json("report")).iterations.length).toBeGreaterThan(0);
+});

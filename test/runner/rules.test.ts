@@ -1,0 +1,55 @@
+import { expect, test } from "vitest";
+import { defaultSettings } from "../../src/loop/defaults.js";
+import { applyEvent, foldEvents } from "../../src/meter/fold.js";
+import { decideEnding } from "../../src/runner/stop-rules.js";
+import { decideWait } from "../../src/runner/wait-rules.js";
+import { iteration, START, toEvents, turnEnd, turnStart } from "../meter/events.js";
+
+// These rules span hours, so they are tested on the fold with a made-up clock.
+
+const opening = ["session_start", { agents: [{}], limits: {} }];
+
+/** Lets every turn end the same way, sits out each wait, and gives the waits in seconds and the ending. */
+function keepFailing(outcome, settings) {
+  const state = foldEvents("run", toEvents([opening, ["iteration_start", { iterationNumber: 1, storyId: "" }]]));
+  const waits = [];
+  for (let turn = 1, now = START; ; turn++) {
+    for (const [eventType, payload] of [turnStart(turn, 1), turnEnd(turn, { outcome, message: "Overloaded" })]) {
+      applyEvent(state, { timestamp: new Date(now).toISOString(), eventType, payload });
+    }
+    const ending = decideEnding(state, settings, now);
+    if (ending !== null) return { waits, ending };
+    const { until } = decideWait(state, settings, now);
+    waits.push((until - now) / 1000);
+    now = until;
+  }
+}
+
+test("transient errors are retried with growing pauses, for an hour", () => {
+  const { waits, ending } = keepFailing("transient", defaultSettings());
+  expect(waits).toEqual([2, 4, 8, 16, 32, 64, 128, 256, ...Array(11).fill(300)]);
+  expect(ending).toEqual({ reason: "failed", message: "The agent's API has failed for 1h 3m in a row: Overloaded" });
+});
+
+test("a limit with no reset time is probed with growing pauses, up to max_wait", () => {
+  const { waits, ending } = keepFailing("usage_limit", { ...defaultSettings(), maxWaitMs: 3_600_000 });
+  expect([waits, ending.reason]).toEqual([[5, 10, 20, 40, 80, 160, 320, 640, 900, 900], "usage_limit"]);
+});
+
+test("failures back off from a second, doubling up to a minute", () => {
+  const waitAfter = (count) => {
+    const failures = Array.from({ length: count }, (_, index) => iteration(index + 1, { outcome: "failed" }));
+    return (
+      (decideWait(foldEvents("run", toEvents([opening, ...failures.flat()])), defaultSettings(), START).until - START) /
+      1000
+    );
+  };
+  expect([1, 2, 3, 7, 40].map(waitAfter)).toEqual([1, 2, 4, 60, 60]);
+});
+
+test("a wait goes by the wall clock, so it is over when the machine wakes after the reset", () => {
+  const resetsAt = new Date(START + 3_600_000).toISOString();
+  const state = foldEvents("run", toEvents([opening, turnStart(1), turnEnd(1, { outcome: "usage_limit", resetsAt })]));
+  expect(decideWait(state, defaultSettings(), START).until).toBe(START + 3_603_000);
+  expect(decideWait(state, defaultSettings(), START + 8 * 3_600_000)).toBeNull();
+});

@@ -1,0 +1,132 @@
+import { renameSync, rmSync } from "node:fs";
+import { expect, test } from "vitest";
+import { loopFile } from "../support/sandbox.js";
+import { createScriptedLoop, outcomesOf } from "../support/scripted-loop.js";
+
+test("a note reaches the next prompt, once", async () => {
+  const loop = createScriptedLoop({ turns: [{ shell: "ralph steer 'Mind the {{ ralph.name }} tests'" }, {}] });
+  await loop.run("-n", "3");
+  expect(loop.prompts().map((prompt) => prompt.includes("Mind the {{ ralph.name }} tests"))).toEqual([
+    false,
+    true,
+    false,
+  ]);
+});
+
+test("a note outlasts a turn that met an outage", async () => {
+  const loop = createScriptedLoop({
+    turns: [{ shell: "ralph steer Careful" }, { status: 500, error: "Server error" }, {}],
+  });
+  await loop.run("-n", "2");
+  expect(loop.prompts().map((prompt) => prompt.includes("Careful"))).toEqual([false, true, true]);
+});
+
+test("stop ends the run after its iteration", async () => {
+  const { code, report } = await createScriptedLoop({ turns: [{ shell: "ralph stop" }] }).run();
+  expect([code, report.stopReason, outcomesOf(report)]).toEqual([0, "stopped", ["succeeded"]]);
+});
+
+test("a detached run goes on by itself, refuses a twin, and ends on stop --now", async () => {
+  const loop = createScriptedLoop({
+    turns: [{ hang: true }],
+    files: { "other/RALPH.md": loopFile({ agent: "true" }) },
+  });
+  const started = await loop.ralph("run", "loop", "--detach", "--timeout", "100", "-n", "1");
+  await loop.reached(1);
+  const { id, stopReason } = await loop.json("report");
+  expect([started.code, started.stdout.includes(id), stopReason]).toEqual([0, true, null]);
+
+  for (const flags of [[], ["--detach"]]) {
+    const twin = await loop.ralph("run", "loop", ...flags);
+    expect([twin.code, twin.stderr]).toEqual([
+      2,
+      expect.stringContaining(`error: This loop is already running here, as run ${id}`),
+    ]);
+  }
+  const neighbour = await loop.ralph("run", "other", "-n", "1");
+  expect([neighbour.code, neighbour.stderr]).toEqual([
+    0,
+    expect.stringContaining("Another loop is running in this work tree"),
+  ]);
+
+  await loop.ralph("stop", "--now");
+  expect(await loop.json("report", id)).toMatchObject({
+    stopReason: "stopped",
+    iterations: [{ outcome: "interrupted" }],
+  });
+});
+
+test("of several starts at once, exactly one runs", async () => {
+  const loop = createScriptedLoop({ turns: [{ hold: true }] });
+  const starts = [1, 2, 3].map(() => loop.start(["run", "loop", "-n", "1"]));
+  await expect.poll(() => starts.filter(({ child }) => child.exitCode === 2).length).toBe(2);
+  loop.release(1);
+  const results = await Promise.all(starts.map(({ done }) => done));
+  expect([results.map(({ code }) => code).sort(), loop.prompts().length]).toEqual([[0, 2, 2], 1]);
+});
+
+test("pause holds the run before its next turn, until resume", async () => {
+  const loop = createScriptedLoop({ turns: [{ shell: "ralph pause" }, {}] });
+  const running = loop.start(["run", "loop", "-n", "2"]);
+  await loop.recorded("wait_start");
+  expect([(await loop.json("report")).status, loop.prompts().length]).toEqual(["paused", 1]);
+  await loop.ralph("resume");
+  expect([(await running.done).code, loop.prompts().length]).toEqual([0, 2]);
+});
+
+test("reload applies the frontmatter as the operator saw it, and a flag still beats it", async () => {
+  const edit = (iterations) => `printf '%s' '${loopFile({ agent: "false", iterations })}' > loop/RALPH.md`;
+  const loop = createScriptedLoop({
+    settings: { iterations: 1 },
+    turns: [{ shell: `${edit(2)}; ralph reload; ${edit(9)}` }, {}],
+  });
+  const { stdout, report } = await loop.run("--agent", "claude");
+  expect(outcomesOf(report)).toEqual(["succeeded", "succeeded"]);
+  expect(stdout).toContain("Frontmatter reloaded: iterations: 1 → 2");
+});
+
+test("the log tells of each save while the agent works, however the editor saves", async () => {
+  const loop = createScriptedLoop({ turns: [{ hold: true }, {}] });
+  const running = loop.start(["run", "loop", "-n", "2"]);
+  const saveByRename = (text) => {
+    loop.write({ "loop/.draft": text });
+    renameSync(loop.path("loop/.draft"), loop.path("loop/RALPH.md"));
+  };
+  const validEdits = () =>
+    running.stdout.split("The prompt was edited and is valid; iteration 2 will take it").length - 1;
+  await loop.reached(1);
+
+  saveByRename(loopFile({ agent: "claude" }, "One"));
+  await expect.poll(validEdits).toBe(1);
+  saveByRename("---\nagent: claude\niterations: many\n---\nTwo");
+  await expect.poll(() => running.stderr).toMatch(/RALPH.md:3: .*The last good prompt stays in use/);
+  rmSync(loop.path("loop/RALPH.md"));
+  await loop.recorded("loop_edited", 3);
+  loop.write({ "loop/RALPH.md": loopFile({ agent: "claude" }, "Three") });
+  await expect.poll(validEdits).toBe(2);
+
+  loop.release(1);
+  await running.done;
+  expect(loop.prompts()[1]).toBe("Three");
+});
+
+test("logs --follow and watch go on until the run ends", async () => {
+  const loop = createScriptedLoop({ turns: [{ say: "Early", hold: true }, { say: "Late" }] });
+  loop.start(["run", "loop", "-n", "2"]);
+  await loop.reached(1);
+  const [logs, watch] = [loop.start(["logs", "--follow"]), loop.start(["watch"])];
+  await expect.poll(() => logs.stdout.includes("Early") && watch.stdout.includes("Early")).toBe(true);
+  loop.release(1);
+  expect((await logs.done).stdout).toBe("── Iteration 1\nEarly\n── Iteration 2\nLate\n");
+  expect((await watch.done).stdout).toMatch(/Iteration 2 of 2[\s\S]*Late[\s\S]*Out of iterations/);
+  expect((await loop.ralph("logs", "2")).stdout).toBe("Late\n");
+});
+
+test("steering a run that has ended says so", async () => {
+  const loop = createScriptedLoop();
+  const { report } = await loop.run("-n", "1");
+  expect(await loop.ralph("steer", "Hello")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(`Run ${report.id} is not running.`),
+  });
+});

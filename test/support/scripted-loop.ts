@@ -1,0 +1,59 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { cliPath, createSandbox, loopFile } from "./sandbox.js";
+
+/**
+ * A sandbox with a loop in `loop/`, whose agent is fake-claude.js playing `turns`.
+ * `ralph` is on its PATH too, so that a turn or a command can steer the run at an exact moment.
+ */
+export function createScriptedLoop({ settings = {}, body = undefined, turns = [{}], files = {}, ...options } = {}) {
+  const loop = loopFile({ agent: "claude", ...settings }, body);
+  const sandbox = createSandbox({ ...options, files: { "loop/RALPH.md": loop, ...files } });
+  const fakeHome = join(sandbox.root, "fake");
+  mkdirSync(join(fakeHome, "prompts"), { recursive: true });
+  writeFileSync(join(fakeHome, "turns.json"), JSON.stringify(turns));
+  for (const [name, script] of Object.entries({
+    claude: join(import.meta.dirname, "fake-claude.js"),
+    ralph: cliPath,
+  })) {
+    writeFileSync(join(fakeHome, name), `#!/bin/sh\nexec '${process.execPath}' '${script}' "$@"\n`, { mode: 0o755 });
+  }
+  Object.assign(sandbox.env, { FAKE_HOME: fakeHome, PATH: `${fakeHome}:${sandbox.env.PATH}` });
+
+  const runFolder = () => join(sandbox.ralphHome, "runs", readdirSync(join(sandbox.ralphHome, "runs"))[0]);
+  const events = (type) => {
+    if (!existsSync(join(sandbox.ralphHome, "runs")) || readdirSync(join(sandbox.ralphHome, "runs")).length === 0)
+      return [];
+    const journal = join(runFolder(), "events.jsonl");
+    const lines = existsSync(journal) ? readFileSync(journal, "utf8").split("\n").slice(0, -1) : [];
+    return lines.map((line) => JSON.parse(line)).filter(({ eventType }) => type === undefined || eventType === type);
+  };
+
+  return Object.assign(sandbox, {
+    runFolder,
+    events,
+    /** Runs the loop to its end, and gives the report with the command's result. */
+    async run(...flags) {
+      return { ...(await sandbox.ralph("run", "loop", ...flags)), report: await sandbox.json("report") };
+    },
+    prompts() {
+      const count = readdirSync(join(fakeHome, "prompts")).length;
+      return Array.from({ length: count }, (_, index) =>
+        readFileSync(join(fakeHome, "prompts", `${index + 1}`), "utf8"),
+      );
+    },
+    /** Waits until a turn has done its work. With `hold` it then stays until `release`. */
+    reached: (turn) => expect.poll(() => existsSync(join(fakeHome, `reached-${turn}`))).toBe(true),
+    release: (turn) => writeFileSync(join(fakeHome, `release-${turn}`), ""),
+    recorded: (type, count = 1) => expect.poll(() => events(type).length).toBeGreaterThanOrEqual(count),
+    /** What the scripts of a test note outside the project, where no snapshot sees it: `echo x >> "$FAKE_HOME/name"`. */
+    notes(name) {
+      return existsSync(join(fakeHome, name)) ? readFileSync(join(fakeHome, name), "utf8").trimEnd().split("\n") : [];
+    },
+  });
+}
+
+export function outcomesOf(report) {
+  return report.iterations.map(({ outcome }) => outcome);
+}
