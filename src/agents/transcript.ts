@@ -1,9 +1,10 @@
 import type { AgentOutcome, Billing, Usage } from "../meter/payloads.js";
+import { NO_USAGE } from "../meter/spend.js";
 import { oneLine } from "../text/control-codes.js";
 import type { TurnRequest } from "./agent.js";
 import type { Verdict } from "./failure.js";
 import { fieldsOf, textOf } from "./fields.js";
-import { Ledger, NO_USAGE } from "./ledger.js";
+import { Ledger } from "./ledger.js";
 import { SignalWatcher } from "./signal-watcher.js";
 import type { AgentSetup } from "./turn.js";
 
