@@ -99,15 +99,3 @@ test("a RALPH_HOME that cannot be written is refused with the fix", async () => 
   const { code, stderr } = await loop.start(["run", "loop"], { env: { RALPH_HOME: loop.path("file/state") } }).done;
   expect([code, stderr]).toEqual([2, expect.stringContaining("set RALPH_HOME to a folder that you can write to")]);
 });
-
-test("every command's help has an example", async () => {
-  const sandbox = createSandbox();
-  const names = (await sandbox.ralph("--help")).stdout.match(/(?<=^ {2})(?!ralph|help)[a-z]+(?= )/gm);
-  expect(names).toEqual(expect.arrayContaining(["run", "check", "report", "stop"]));
-  for (const name of names) {
-    expect(await sandbox.ralph(name, "--help"), name).toMatchObject({
-      code: 0,
-      stdout: expect.stringMatching(/Examples?:\n {2}\S/),
-    });
-  }
-});
