@@ -3,12 +3,14 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { readLoop } from "../src/loop/read.js";
 import { payloadSchemas } from "../src/meter/events.js";
-import { createRunState } from "../src/meter/run-state.js";
 import { buildReport } from "../src/meter/report.js";
+import { createRunState } from "../src/meter/run-state.js";
 import { createSandbox, packageRoot } from "./support/sandbox.js";
 
 const read = (page) => readFileSync(join(packageRoot, page), "utf8");
-const manual = readdirSync(join(packageRoot, "docs")).filter((name) => name.endsWith(".md")).map((name) => `docs/${name}`);
+const manual = readdirSync(join(packageRoot, "docs"))
+  .filter((name) => name.endsWith(".md"))
+  .map((name) => `docs/${name}`);
 const pages = ["README.md", "SPEC.md", ...manual];
 const withoutCode = (text) => text.replace(/^```[\s\S]*?^```/gm, "");
 
@@ -26,7 +28,12 @@ test.each(examples)("%s is a valid loop", (_, text) => {
 
 test("every link leads to a file, and to a heading in it", () => {
   const anchorsOf = (page) =>
-    (withoutCode(read(page)).match(/(?<=^#+ ).*/gm) ?? []).map((heading) => heading.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-"));
+    (withoutCode(read(page)).match(/(?<=^#+ ).*/gm) ?? []).map((heading) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
   const broken = pages.flatMap((page) =>
     [...withoutCode(read(page)).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)]
       .filter(([, path, anchor]) => {
@@ -51,12 +58,16 @@ test("the specification has every event with its fields, and every field of the 
   const terms = spec.slice(spec.indexOf("The *terms*"), spec.indexOf("A `usage` is"));
   const unmentioned = Object.entries(payloadSchemas).flatMap(([type, { shape }]) => {
     const text = rows.get(type).replace("he terms", terms);
-    return Object.keys(shape).filter((field) => !text.includes(`\`${field}\``)).map((field) => `${type}.${field}`);
+    return Object.keys(shape)
+      .filter((field) => !text.includes(`\`${field}\``))
+      .map((field) => `${type}.${field}`);
   });
   expect(unmentioned).toEqual([]);
 
   const report = spec.slice(spec.indexOf("### The report"));
-  expect(Object.keys(buildReport(createRunState("run"))).filter((field) => !report.includes(`\`${field}\``))).toEqual([]);
+  expect(Object.keys(buildReport(createRunState("run"))).filter((field) => !report.includes(`\`${field}\``))).toEqual(
+    [],
+  );
 });
 
 test("every command has an example in its help, and stands with its flags on the page of commands", async () => {
@@ -65,6 +76,10 @@ test("every command has an example in its help, and stands with its flags on the
   const names = (await sandbox.ralph("--help")).stdout.match(/(?<=^ {2})(?!ralph|help)[a-z]+(?= )/gm);
   const helps = await Promise.all(names.map((name) => sandbox.ralph(name, "--help")));
   const flags = helps.flatMap(({ stdout }) => stdout.match(/(?<=^ {2}(?:-\w, )?)--[a-z-]+/gm));
-  expect([...names.filter((name) => !page.includes(`\`${name}`)), ...new Set(flags.filter((flag) => !page.includes(flag)))]).toEqual([]);
-  for (const { code, stdout } of helps) expect([code, stdout]).toEqual([0, expect.stringMatching(/Examples?:\n {2}\S/)]);
+  expect([
+    ...names.filter((name) => !page.includes(`\`${name}`)),
+    ...new Set(flags.filter((flag) => !page.includes(flag))),
+  ]).toEqual([]);
+  for (const { code, stdout } of helps)
+    expect([code, stdout]).toEqual([0, expect.stringMatching(/Examples?:\n {2}\S/)]);
 });

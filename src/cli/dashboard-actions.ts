@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { execa } from "execa";
 import { locatePatch } from "../app/review-run.js";
 import { BoundedOutput } from "../process/bounded-output.js";
@@ -24,7 +25,9 @@ export function dashboardActions({ environment }: Context, folder: RunFolder) {
 
     async read(iteration: number, what: "prompt" | "output" | "diff"): Promise<string> {
       if (what === "output") {
-        return [...openActivityReader(folder, iteration, VIEWED_BYTES).read()].map(describeActivity).join("\n");
+        const size = statSync(folder.iterationFile(iteration, "activity.jsonl"), { throwIfNoEntry: false })?.size ?? 0;
+        const lines = [...openActivityReader(folder, iteration, VIEWED_BYTES).read()].map(describeActivity);
+        return [...(size > VIEWED_BYTES ? ["… (`ralph logs` has the start)"] : []), ...lines].join("\n");
       }
       if (what === "prompt") {
         const prompt = new BoundedOutput(VIEWED_BYTES);

@@ -148,6 +148,7 @@ export const payloadSchemas = {
   /** `source` is `operator` for a note. A text from any other source replaces the last one from there. */
   feedback_added: z.object({ source: text, text }),
   stop_requested: z.object({ now: z.boolean(), signal: text.nullable() }),
+  reload_requested: z.object({}),
   pause_requested: z.object({ paused: z.boolean() }),
   wait_start: z.object({ reason: waitReasonSchema, until: moment.nullable(), message: text }),
   wait_end: z.object({ skipped: z.boolean() }),

@@ -75,8 +75,9 @@ export function buildBrief(state: RunState, { now = state.lastEventAt, crashed }
 type SpendOf = (iteration: IterationRecord) => Spend;
 
 function reportIterations(state: RunState, spendOf: SpendOf, now: number): IterationReport[] {
-  // Until an iteration is over, its tokens are known and its lines are not: it would look like a spike.
-  const pointOf = ({ outcome, point }: IterationRecord) => (outcome === null ? { ...point, lines: null } : point);
+  // Until an iteration has been checked, its tokens are known and its lines are not: it would look like a spike.
+  const pointOf = ({ outcome, isMeasured, point }: IterationRecord) =>
+    outcome === null || (outcome === "interrupted" && !isMeasured) ? { ...point, lines: null } : point;
   return trendOf(state.iterations, pointOf).map(([iteration, trend]) => ({
     number: iteration.number,
     outcome: iteration.outcome,

@@ -87,6 +87,8 @@ export interface IterationRecord {
   spend: Spend;
   /** The run's totals as this iteration left them. */
   point: Point;
+  /** Its lines were counted after its work. */
+  isMeasured: boolean;
   /** The snapshots before its first turn and after its last. */
   before: string | null;
   after: string | null;

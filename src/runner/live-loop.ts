@@ -41,11 +41,12 @@ export class LiveLoop {
       seen.error = describeFault(error);
     }
 
-    const bodyChanged = loop !== null && loop.body !== this.#goodBody;
-    const isNews = bodyChanged || JSON.stringify(seen) !== JSON.stringify(this.#lastSeen);
+    const isNews =
+      (loop !== null && loop.body !== this.#goodBody) || JSON.stringify(seen) !== JSON.stringify(this.#lastSeen);
     this.#goodBody = loop?.body ?? this.#goodBody;
     this.#lastSeen = seen;
     const { recorder } = this.tools;
+    const bodyChanged = this.#goodBody !== (this.#bodyInUse ?? this.plan.loop.body);
     if (isNews) recorder.emit("loop_edited", { ...seen, bodyChanged, takenBy: nextIterationNumber(recorder.state) });
     return loop;
   }
@@ -73,6 +74,7 @@ export class LiveLoop {
     try {
       this.#approved = source.plan(this.inspect() ?? source.read(), this.plan);
       this.#lastSeen = { error: null, waiting: [] };
+      recorder.emit("reload_requested", {});
     } catch (error) {
       recorder.warn(`The frontmatter was not reloaded: ${describeFault(error)}`);
     }

@@ -1,5 +1,7 @@
+import { relative } from "node:path";
 import { scriptsOf } from "../loop/command-line.js";
 import { type Ledger, openLedger } from "../workspace/lines/ledger.js";
+import { realPath } from "../workspace/paths.js";
 import type { Position } from "../workspace/position.js";
 import { openProtection, type Protection } from "../workspace/protect.js";
 import type { Repository } from "../workspace/repository.js";
@@ -95,7 +97,9 @@ export class Work {
       this.snapshots.changes(before.snapshot, after.snapshot),
       hasProgressed(this.snapshots, before, after, rules),
     ]);
-    recorder.emit("work_recorded", { turn, snapshot: after.snapshot, filesChanged: changes.length, progressed });
+    const loopFile = relative(this.run.parts.project, realPath(plan.loop.file));
+    const filesChanged = changes.filter(({ path }) => path !== loopFile).length;
+    recorder.emit("work_recorded", { turn, snapshot: after.snapshot, filesChanged, progressed });
   }
 
   /** A crash may have come between a turn and the snapshot after it. */

@@ -76,6 +76,7 @@ const describers: Describers = {
   feedback_added: ({ source, text }) => (source === "operator" ? top(`Note for the next prompt: ${text}`) : []),
   stop_requested: ({ now, signal }) =>
     top(now ? "Stopping now" : `Stopping after this iteration${signal === "SIGINT" ? "; Ctrl+C again stops now" : ""}`),
+  reload_requested: () => top("Reloading the frontmatter before the next turn"),
   pause_requested: ({ paused }) => top(paused ? "Pausing before the next turn" : "Going on"),
   wait_start({ message, until }, { lastEventAt }) {
     if (until === null) return top(`${message}; \`ralph resume\` goes on`);

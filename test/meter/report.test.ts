@@ -73,6 +73,15 @@ test("without a gate, spikes follow tokens per line, and with nothing gained Ral
   });
 });
 
+test("an iteration that was cut off before its checks has no figure, and is no spike", () => {
+  const usage = usageOf({ input: 100 });
+  const { iterations } = reportOf(
+    ...iteration(1, { usage, after: [measured(10, 10)] }),
+    ...iteration(2, { usage, outcome: "interrupted" }),
+  );
+  expect(iterations[1]).toMatchObject({ cumulativeTokens: 200, ralph: null, spike: false });
+});
+
 test("a revision's Ralph is its own tokens over the lines gained under it", () => {
   const { revisions } = reportOf(
     ["revision_start", { revision: 1 }],

@@ -40,6 +40,7 @@ const EVENT_TYPES: Record<EventType, true> = {
   stories_listed: true,
   feedback_added: true,
   stop_requested: true,
+  reload_requested: true,
   pause_requested: true,
   wait_start: true,
   wait_end: true,

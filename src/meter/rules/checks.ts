@@ -1,6 +1,6 @@
 import type { Rules } from "../fold.js";
 import type { RunState } from "../run-state.js";
-import { markPoint } from "./iterations.js";
+import { recordLines } from "./iterations.js";
 
 export const checkRules = {
   step_start(state, { kind, name }, at) {
@@ -32,8 +32,7 @@ export const checkRules = {
   measurement(state, measurement) {
     const { gained, codebase, written, newlyVerified, removed } = measurement;
     state.measurement = measurement;
-    state.lines = { gained, codebase, written, newlyVerified, removed };
-    markPoint(state);
+    recordLines(state, { gained, codebase, written, newlyVerified, removed });
   },
 
   compilation_result(state, { success }) {

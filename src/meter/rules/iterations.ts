@@ -1,7 +1,7 @@
 import type { Rules } from "../fold.js";
 import type { IterationOutcome } from "../payloads.js";
 import { currentPoint } from "../questions.js";
-import type { IterationRecord, RunState, StoryRecord } from "../run-state.js";
+import type { IterationRecord, Lines, RunState, StoryRecord } from "../run-state.js";
 import { NO_SPEND } from "../spend.js";
 
 export const iterationRules = {
@@ -27,6 +27,7 @@ export const iterationRules = {
       signalGiven: false,
       spend: NO_SPEND,
       point: currentPoint(state),
+      isMeasured: false,
       before: null,
       after: null,
       filesChanged: null,
@@ -95,8 +96,7 @@ export const iterationRules = {
     // Only a loop that ralph does not measure is taken at its word.
     if (locCount !== undefined && state.measurement === null) {
       const scope = { loc: locCount, vloc: null, poeLoc: null };
-      state.lines = { gained: scope, codebase: scope, written: locCount, newlyVerified: 0, removed: 0 };
-      markPoint(state);
+      recordLines(state, { gained: scope, codebase: scope, written: locCount, newlyVerified: 0, removed: 0 });
     }
     Object.assign(storyNamed(state, storyId), { passes, point: currentPoint(state) });
     state.storyTrend.push({ storyId, at, passes, ...currentPoint(state) });
@@ -107,6 +107,13 @@ export function closeIteration(state: RunState, iteration: IterationRecord, outc
   iteration.outcome = outcome;
   iteration.endedAt = at;
   markPoint(state);
+}
+
+export function recordLines(state: RunState, lines: Lines): void {
+  state.lines = lines;
+  markPoint(state);
+  const iteration = state.iterations.at(-1);
+  if (iteration !== undefined) iteration.isMeasured = true;
 }
 
 /** Credits the run's totals to the latest iteration and its story. */

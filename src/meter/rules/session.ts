@@ -21,14 +21,13 @@ export const sessionRules = {
   session_resume(state, terms, at) {
     closeWhatIsOpen(state, state.lastEventAt);
     state.downtimeMs += Math.max(at - state.lastEventAt, 0);
-    Object.assign(state, freshStart(), { end: null, unmet: null });
+    Object.assign(state, freshStart(), { end: null, unmet: null, edit: null });
     adoptTerms(state, terms);
   },
 
   settings_changed(state, { changes: _, ...terms }) {
     adoptTerms(state, terms);
     state.streaks.limits.clear();
-    if (state.edit !== null) state.edit = { ...state.edit, waiting: [] };
   },
 
   baseline_end(state, { snapshot }) {

@@ -19,6 +19,10 @@ export const steeringRules = {
     state.steering.stop = stop;
   },
 
+  reload_requested(state) {
+    if (state.edit !== null) state.edit = { ...state.edit, waiting: [] };
+  },
+
   pause_requested(state, { paused }) {
     state.steering.isPaused = paused;
   },

@@ -38,6 +38,7 @@ const filters: { [Type in EventType]: (payload: Payload<Type>) => Payload<Type> 
   iteration_start: whole,
   measurement: whole,
   pause_requested: whole,
+  reload_requested: whole,
   revert_refused: whole,
   revision_start: whole,
   stop_requested: whole,

@@ -25,6 +25,7 @@ export function summarise(report: Report): Block[] {
     "cache write": tokens.cacheWrite,
   };
   const breakdown = Object.entries(kinds).map(([kind, count]) => `${formatCount(count)} ${kind}`);
+  const last = iterations.at(-1);
   const passing = stories.filter(({ passes }) => passes).length;
   return [
     {
@@ -42,6 +43,9 @@ export function summarise(report: Report): Block[] {
           `${formatCount(lines.written)} written`,
           ...(gained.vloc === null ? [] : [`${formatCount(lines.newlyVerified)} newly verified`]),
           `${formatCount(lines.removed)} removed`,
+          ...(last?.outcome === "interrupted" && last.loc === null && last.filesChanged !== 0
+            ? [`iteration ${last.number} was not counted`]
+            : []),
         ].join(" · "),
       Ralph: describeRalph(report),
       Iterations: countOutcomes(iterations),
