@@ -4,7 +4,13 @@ import { findUnsetNames } from "../loop/render.js";
 import { findRepository } from "../workspace/repository.js";
 import { createCommandAgent, makePlan } from "./plan.js";
 import { loadLoop, type Recipe } from "./recipe.js";
-import { describeMissing, findKeysNeedingGit, findMissingAgents, findMissingStories } from "./requirements.js";
+import {
+  describeMissing,
+  findKeysNeedingGit,
+  findMissingAgents,
+  findMissingStories,
+  refuseMissingFiles,
+} from "./requirements.js";
 
 export interface LoopCheck {
   name: string;
@@ -19,6 +25,7 @@ export async function checkLoop(recipe: Recipe, environment: NodeJS.ProcessEnv):
   const { project } = recipe;
   const { loop, warnings } = loadLoop(recipe);
   makePlan(loop, recipe, {});
+  refuseMissingFiles(loop);
   const lacksGit = findKeysNeedingGit(loop);
   return {
     name: loop.name,

@@ -8,6 +8,8 @@ import { lineOfKey } from "../loop/read.js";
 import type { Terms } from "../meter/events.js";
 import type { Plan } from "../runner/plan.js";
 import { parseClockTime } from "../text/clock-time.js";
+import { baselineGate, guardBaseline } from "./copy/baseline-guard.js";
+import { createExactAgent } from "./copy/exact-agent.js";
 import type { Recipe } from "./recipe.js";
 
 /** What a resume needs, as it stands in the journal under `settings`. The body is kept in a file of its own. */
@@ -27,9 +29,9 @@ export interface Extensions {
 export function makePlan(loop: Loop, recipe: Recipe, extensions: Extensions, deadline: string | null = null): Plan {
   const { body: _, ...withoutBody } = loop;
   const { iterations, budget, verify, stopOnCompletionSignal, stories, gates, meter } = loop.settings;
-  const agents = agentLinesOf(loop).map(
-    (line) => extensions.createAgent?.(line, loop) ?? createCommandAgent(line, loop, recipe.project),
-  );
+  const agents = agentLinesOf(loop)
+    .map((line) => extensions.createAgent?.(line, loop) ?? createCommandAgent(line, loop, recipe.project))
+    .map((agent) => (loop.workspace === undefined ? agent : guardBaseline(agent, loop.workspace)));
   const until = budget.until === null ? null : (deadline ?? parseClockTime(budget.until, new Date())?.toISOString());
   if (until === undefined) throw new Error(`"${budget.until}" is not a time`);
 
@@ -37,14 +39,20 @@ export function makePlan(loop: Loop, recipe: Recipe, extensions: Extensions, dea
     agents: agents.map(({ name, model, commandLine }) => ({ name, model, commandLine })),
     limits: { iterations, usd: budget.usd, tokens: budget.tokens, timeMs: budget.timeMs, until },
     hasGoal: verify.length > 0 || stopOnCompletionSignal || stories !== null,
-    gates: [...gates.filter(({ skip }) => !skip), ...(extensions.gates ?? [])].map(({ name }) => name),
+    gates: [...gates.filter(({ skip }) => !skip), ...codeGatesOf(loop, extensions)].map(({ name }) => name),
     joulesPerToken: meter.joulesPerToken,
     settings: { recipe, loop: withoutBody } satisfies StoredSettings,
   };
   return { loop, agents, terms };
 }
 
-export function createCommandAgent(line: string, { directory, settings }: Loop, project: string) {
+export function codeGatesOf({ workspace }: Loop, { gates = [] }: Extensions = {}): readonly Gate[] {
+  return workspace === undefined ? gates : [baselineGate(workspace), ...gates];
+}
+
+export function createCommandAgent(line: string, loop: Loop, project: string) {
+  const { directory, settings, exactAgent, workspace } = loop;
+  if (exactAgent?.line === line && workspace !== undefined) return createExactAgent(exactAgent, workspace, settings);
   const resolve = (text: string) =>
     toProgram(text, { role: "agent", loopDirectory: directory, project, args: settings.argValues });
   return createAgent({ line, model: settings.model, resolve, prices: settings.meter.prices });

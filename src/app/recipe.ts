@@ -1,10 +1,11 @@
 import { homedir } from "node:os";
 import { dirname } from "node:path";
 import { argNamesOf, bindArgs, type GivenArgs } from "../loop/args.js";
+import { readSpec } from "../loop/dialects/lab-spec.js";
 import { isPlanName, readPlan } from "../loop/dialects/poe-plan.js";
 import { readPromptFile } from "../loop/dialects/prompt-file.js";
-import type { Budget, Loop, Settings } from "../loop/loop.js";
-import { type LoopReading, readLoop } from "../loop/read.js";
+import type { Budget, Loop, Settings, Workspace } from "../loop/loop.js";
+import { isYamlFile, type LoopReading, readLoop } from "../loop/read.js";
 
 /** How a run was asked for. It is plain data, and is kept in the journal so that a resume asks for the same. */
 export interface Recipe {
@@ -22,6 +23,10 @@ export interface Recipe {
   meterUrl: string | null;
   /** The user's home directory, if it is not this process's. */
   home?: string;
+  /** For a loop that works on a copy of one file: the folder for that copy, absolute. By default it is a new one. */
+  workspaceRoot?: string;
+  /** Set once `project` has become that folder. */
+  moved?: Pick<Workspace, "origin" | "original">;
 }
 
 /** Settings that beat the file's. One that is absent leaves the file's in force; `tags` and `budget` go key by key. */
@@ -31,7 +36,13 @@ export type Overrides = Partial<Omit<Settings, "budget">> & { budget?: Partial<B
 export function readLoopFile(recipe: Pick<Recipe, "file" | "isPrompt"> & Partial<Recipe>): LoopReading {
   const { file, isPrompt, project = dirname(file), home = homedir() } = recipe;
   if (isPrompt) return readPromptFile(file);
-  return isPlanName(file) ? readPlan(file, { project, home }) : readLoop(file);
+  if (isPlanName(file)) return readPlan(file, { project, home });
+  if (!isYamlFile(file)) return readLoop(file);
+
+  // Until a run begins, the workspace has no more than a name to show.
+  const { moved, workspaceRoot = "WORKSPACE" } = recipe;
+  const place = moved ? { directory: project, ...moved } : { directory: workspaceRoot, origin: project, original: "" };
+  return readSpec(file, { ...place, home, environment: process.env });
 }
 
 /** The loop as it is to run: its file, its args and the flags. */

@@ -28,6 +28,7 @@ export async function rehearse(recipe: Recipe, surroundings: Omit<Surroundings, 
     overrides: mergeOverrides(recipe.overrides, { hooks: [] }),
     logDirectory: null,
     meterUrl: null,
+    workspaceRoot: undefined,
   };
   let prompt: string | null = null;
 

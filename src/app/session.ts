@@ -23,9 +23,10 @@ import { Secrets } from "../text/secrets.js";
 import { UserError } from "../text/user-error.js";
 import { findRepository, type Repository } from "../workspace/repository.js";
 import { copyLogsTo } from "./log-directory.js";
-import { type Extensions, makePlan } from "./plan.js";
+import { codeGatesOf, type Extensions, makePlan } from "./plan.js";
 import { commitWorktree } from "./race/results.js";
 import { type Recipe, reloadLoop } from "./recipe.js";
+import { openRecordKeepers } from "./record-keepers.js";
 import { findKeysNeedingGit, findMissingAgents } from "./requirements.js";
 
 /** What a run is given by whoever starts or resumes it. */
@@ -52,7 +53,8 @@ export interface Session {
 export async function holdSession(session: Session, surroundings: Surroundings): Promise<Report> {
   const { store, environment } = surroundings;
   const { recipe, plan } = session;
-  const repository = await findRepository(recipe.project, environment);
+  // A workspace is no part of any repository that it may lie in.
+  const repository = plan.loop.workspace ? null : await findRepository(recipe.project, environment);
   refuseWhatIsLacking(plan.loop, recipe, repository, surroundings);
 
   let run: Run | undefined;
@@ -71,6 +73,7 @@ export async function holdSession(session: Session, surroundings: Surroundings):
     closers.push(() => journal.sync().finally(() => journal.close()));
     const secrets = new Secrets(environment);
     const recorder = new Recorder(session.id, journal, secrets);
+    const keepers = openRecordKeepers(session, { launcher: supervisor, secrets, warn: (text) => recorder.warn(text) });
     run = new Run({
       ...{ plan, repository, folder, recorder, secrets, environment },
       source: {
@@ -88,7 +91,7 @@ export async function holdSession(session: Session, surroundings: Surroundings):
           );
         },
       },
-      codeGates: surroundings.extensions?.gates ?? [],
+      codeGates: codeGatesOf(plan.loop, surroundings.extensions),
       project: recipe.project,
       // A worktree lies inside RALPH_HOME, and must not be left out of its own snapshots.
       ownPaths: [store.home, recipe.logDirectory ?? []]
@@ -96,12 +99,12 @@ export async function holdSession(session: Session, surroundings: Surroundings):
         .filter((path) => relative(realPathOr(path), recipe.project).startsWith("..")),
       isWorktree: session.isWorktree,
       controls: surroundings.controls,
-      launcher: supervisor,
+      launcher: keepers.launcher,
     });
 
     const forwarder = await openForwarder(recipe, folder, recorder, environment);
     if (forwarder !== null) closers.push(() => forwarder.close());
-    for (const listener of [logCopier, ...surroundings.listeners, run.hooks, forwarder])
+    for (const listener of [logCopier, ...keepers.listeners, ...surroundings.listeners, run.hooks, forwarder])
       if (listener) recorder.listen(listener);
 
     session.open(run);

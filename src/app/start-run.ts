@@ -4,9 +4,10 @@ import type { Report } from "../meter/report-shape.js";
 import type { Run } from "../runner/run.js";
 import { FORMAT_VERSION } from "../store/journal.js";
 import { UserError } from "../text/user-error.js";
+import { fillWorkspace, moveToWorkspace, needsWorkspace } from "./copy/workspace.js";
 import { makePlan } from "./plan.js";
 import { loadLoop, type Recipe } from "./recipe.js";
-import { findMissingStories } from "./requirements.js";
+import { findMissingStories, refuseMissingFiles } from "./requirements.js";
 import { holdSession, type Surroundings } from "./session.js";
 
 export interface StartOptions {
@@ -22,23 +23,22 @@ export interface StartOptions {
 }
 
 /** Runs a loop to its end. A `UserError` means that no run was started. */
-export async function startRun(
-  recipe: Recipe,
-  surroundings: Surroundings,
-  options: StartOptions = {},
-): Promise<Report> {
+export async function startRun(asked: Recipe, surroundings: Surroundings, options: StartOptions = {}): Promise<Report> {
   const { id = randomUUID(), worktree, drive } = options;
-  const { project } = recipe;
+  const { project } = asked;
+  const recipe = needsWorkspace(asked) ? moveToWorkspace(asked, id, surroundings.store) : asked;
   const { loop: asWritten, warnings } = loadLoop(recipe);
   const loop = { ...asWritten, directory: options.loopDirectory ?? asWritten.directory };
   const plan = makePlan(loop, recipe, surroundings.extensions ?? {}, options.deadline);
+  refuseMissingFiles(loop);
   const [missing] = findMissingStories(loop, project);
   if (missing !== undefined) throw new UserError(missing);
 
   const open = ({ recorder }: Run) => {
-    const { name, file, settings } = loop;
+    const { name, file, settings, workspace } = loop;
+    if (workspace !== undefined) fillWorkspace(workspace);
     const start = { format: FORMAT_VERSION, tags: settings.tags, loop: { name, file }, project, worktree };
-    recorder.emit("session_start", { ...start, ...plan.terms });
+    recorder.emit("session_start", { ...start, resultFile: workspace?.current, ...plan.terms });
     for (const warning of warnings) recorder.warn(warning);
   };
   return holdSession({ id, recipe, plan, isWorktree: worktree !== undefined, open, drive }, surroundings);

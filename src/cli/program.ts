@@ -9,6 +9,8 @@ import { registerDemo } from "./demo.js";
 import { registerDiff } from "./diff.js";
 import { registerExport } from "./export.js";
 import { examples } from "./help.js";
+import { registerInit } from "./init.js";
+import { registerList } from "./list.js";
 import { registerLogs } from "./logs.js";
 import { registerPause } from "./pause.js";
 import { registerPrune } from "./prune.js";
@@ -25,7 +27,7 @@ import { registerWatch } from "./watch.js";
 
 /** Each command's file holds only its flags until it is run; what it needs then, it imports then. */
 const COMMANDS: Record<string, ((program: Command, context: Context) => void)[]> = {
-  "Write a loop:": [registerDemo, registerScaffold, registerCheck, registerAdd],
+  "Write a loop:": [registerDemo, registerScaffold, registerInit, registerCheck, registerList, registerAdd],
   "Run it:": [registerRun, registerResume],
   "Steer it:": [registerWatch, registerSteer, registerPause, registerReload, registerStop],
   "Review it:": [

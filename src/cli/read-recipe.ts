@@ -1,13 +1,16 @@
 import { realpathSync, statSync } from "node:fs";
-import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { type Overrides, type Recipe, readLoopFile } from "../app/recipe.js";
 import { argNamesOf } from "../loop/args.js";
 import { findLineProblem } from "../loop/command-line.js";
 import { CHECK_TIMEOUT_MS } from "../loop/defaults.js";
-import { findLoopFile } from "../loop/find.js";
+import { normaliseAgent } from "../loop/dialects/poe-agents.js";
+import { readPoeConfig } from "../loop/dialects/poe-config.js";
+import { isPlanName } from "../loop/dialects/poe-plan.js";
+import { placesFor } from "../loop/find.js";
 import { UserError } from "../text/user-error.js";
+import { chooseLoop } from "./choose-loop.js";
 import type { Context } from "./context.js";
 import { sortWords } from "./loop-words.js";
 import type { RunFlags, SettingFlags } from "./run-flags.js";
@@ -27,14 +30,25 @@ export async function readRecipe<Flags extends RunFlags>(
   const early = { ...command.opts<RunFlags>(), ...peekAtPlace(glance.own) };
   const project = findProject(resolve(cwd, early.cwd ?? "."));
   const isPrompt = glance.loopName === undefined && early.prompt !== undefined;
-  const places = { cwd, project, home: environment.HOME || homedir(), searchPath: environment.RALPH_PATH };
-  const file = isPrompt ? resolve(cwd, early.prompt ?? "") : findLoopFile(glance.loopName ?? ".", places);
+  const places = placesFor(cwd, project, environment);
+  const mayAsk = !early.json && !early.detach && !glance.own.some((word) => ["--json", "--detach"].includes(word));
+  const file = isPrompt
+    ? resolve(cwd, early.prompt ?? "")
+    : await chooseLoop(glance.loopName, places, context, { mayAsk });
 
-  const { loop } = readLoopFile({ file, isPrompt });
+  const { home } = places;
+  const { loop } = readLoopFile({ file, isPrompt, project, home });
   const { own, args } = sortWords(command.args, options, argNamesOf(loop));
   command.parseOptions(own);
   const flags = command.opts() as Flags;
   if (flags.prompt !== undefined && !isPrompt) throw new UserError("Name a loop or give --prompt, not both.");
+  if (flags.workspaceRoot !== undefined && loop.workspace === undefined) {
+    throw new UserError("--workspace-root is for a ralph-lab spec. For this loop, use --cwd or --worktree.");
+  }
+  if (!isPrompt && isPlanName(file)) {
+    flags.agent &&= flags.agent.map(normaliseAgent);
+    if (!environment.RALPH_TUI) flags.tui ??= readPoeConfig(places, environment).tui;
+  }
 
   const recipe: Recipe = {
     file,
@@ -44,6 +58,8 @@ export async function readRecipe<Flags extends RunFlags>(
     overrides: { ...readOverrides(flags), tags: flags.tag ?? {} },
     fallbackAgent: environment.RALPH_AGENT ? validLine("RALPH_AGENT", environment.RALPH_AGENT) : null,
     ...(await readDestinations(flags, cwd)),
+    home,
+    workspaceRoot: flags.workspaceRoot && resolve(cwd, flags.workspaceRoot),
   };
   return { recipe, flags };
 }
@@ -86,7 +102,7 @@ function findProject(path: string): string {
   throw new UserError(`${path} is not a directory. Give --cwd the folder that the agent is to work in.`);
 }
 
-function validLine(source: string, line: string): string {
+export function validLine(source: string, line: string): string {
   const problem = findLineProblem(line);
   if (problem !== null) throw new UserError(`${source}: ${problem}`);
   return line;

@@ -38,6 +38,7 @@ export interface ViewFlags {
 
 export interface RunFlags extends SettingFlags, ViewFlags {
   arg?: Record<string, string>;
+  workspaceRoot?: string;
   tag?: Record<string, string>;
   prompt?: string;
   cwd?: string;
@@ -54,6 +55,10 @@ export function addRunFlags(command: Command): Command {
     .allowUnknownOption()
     .optionsGroup("The loop:")
     .option("--arg <name=value>", "give one of the loop's args", pairs)
+    .option("--workspace-root <dir>", "for a ralph-lab spec: where the agent's copy goes", nonEmpty)
+    // Other runners' flags for what ralph does anyway.
+    .addOption(new Option("--no-archive").hideHelp())
+    .addOption(new Option("--keep-workspace").hideHelp())
     .option("--prompt <file>", "run a bare prompt file in place of a loop", nonEmpty)
     .option("-C, --cwd <dir>", "the project to work in (also --work-dir)", nonEmpty)
     .option("--tag <key=value>", "label the run; may be repeated", pairs)

@@ -11,14 +11,17 @@ export function registerScaffold(program: Command, context: Context): void {
     .argument("[name]", "the loop's directory (default: the current one)")
     .option("--template <agent>", "claude (the default), codex, opencode, gemini, pi, copilot or aider")
     .addHelpText("after", examples("ralph scaffold my-loop", "ralph scaffold my-loop --template codex"))
-    .action((name: string | undefined, { template }: { template?: string }) => scaffoldLoop(context, name, template));
+    .action(async (name: string | undefined, { template }: { template?: string }) => {
+      await scaffoldLoop(context, name, template);
+    });
 }
 
+/** Resolves to the path of the new RALPH.md. */
 export async function scaffoldLoop(
   context: Context,
   name: string | undefined,
   template: string | undefined,
-): Promise<void> {
+): Promise<string> {
   const { scaffold } = await import("../app/scaffold/scaffold.js");
   const { cwd, environment } = context;
   const { file, notes } = await scaffold({ cwd, name, template, environment });
@@ -26,4 +29,5 @@ export async function scaffoldLoop(
   context.print(`Wrote ${relative(cwd, file)}.`);
   for (const note of notes) context.print(note);
   context.print(`\nSay in it what you want done, then:\n  ralph check ${loop} --rehearse\n  ralph run ${loop} -n 5`);
+  return file;
 }

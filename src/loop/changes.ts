@@ -96,8 +96,9 @@ function check({ run, timeoutMs }: Check) {
   return { run, timeout: duration(timeoutMs) };
 }
 
-function describeCheck({ run, timeoutMs }: Check, usualTimeoutMs: number): string {
-  return timeoutMs === usualTimeoutMs ? run : `${run} (timeout ${duration(timeoutMs)})`;
+function describeCheck({ run, timeoutMs, env = {} }: Check, usualTimeoutMs: number): string {
+  const line = [...Object.entries(env).map(([name, value]) => `${name}=${value}`), run].join(" ");
+  return timeoutMs === usualTimeoutMs ? line : `${line} (timeout ${duration(timeoutMs)})`;
 }
 
 /** The short form rounds, which would hide a small change. */

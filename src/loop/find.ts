@@ -1,4 +1,5 @@
 import { readdirSync, statSync } from "node:fs";
+import { homedir } from "node:os";
 import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { packagePath } from "../process/package-path.js";
 import { findNearest } from "../text/nearest.js";
@@ -19,6 +20,10 @@ export interface FoundLoop {
   name: string;
   file: string;
   origin: "project" | "home" | "path" | "bundled";
+}
+
+export function placesFor(cwd: string, project: string, { HOME, RALPH_PATH }: NodeJS.ProcessEnv): Places {
+  return { cwd, project, home: HOME || homedir(), searchPath: RALPH_PATH };
 }
 
 /** The absolute path of the file for a loop's directory, its name, or the path of any regular file. */
@@ -73,7 +78,7 @@ function shelvesOf({ cwd, project, home, searchPath = "" }: Places) {
 }
 
 /** Goes by the directory's listing, so that the name's case shows even where the file system ignores it. */
-function loopFileIn(directory: string): string | null {
+export function loopFileIn(directory: string): string | null {
   const names = namesIn(directory) ?? [];
   const name = names.includes(LOOP_FILE) ? LOOP_FILE : names.find(isLoopFileInAnyCase);
   return name === undefined ? null : join(directory, name);

@@ -18,6 +18,36 @@ export interface Loop {
   defaultAgent?: string;
   /** The run's progress is written to the file's `status`, if it has one. */
   writesStatus?: boolean;
+  workspace?: Workspace;
+  /** What is started for the agent that has this line. */
+  exactAgent?: ExactAgent;
+  /** A JSON Lines file that gets a line for each iteration in the workspace. */
+  iterationLog?: string;
+}
+
+/** A folder in which the agent works on a copy of one file, and not in the project. Every path is absolute. */
+export interface Workspace {
+  directory: string;
+  /** The directory that the run was started from. */
+  origin: string;
+  /** The user's files, which are only ever read. */
+  input: string;
+  baseline: string;
+  /** Their copies in the workspace. */
+  current: string;
+  base: string;
+  /** A second copy of the baseline, outside the workspace, from which `base` is restored. */
+  original: string;
+}
+
+export interface ExactAgent {
+  line: string;
+  file: string;
+  args: string[];
+  env: Record<string, string>;
+  model: string | null;
+  /** If it does not, the prompt is its last argument. */
+  readsStdin: boolean;
 }
 
 /** The frontmatter, with every default filled in and every duration in milliseconds. Null means no limit. */

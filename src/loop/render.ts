@@ -23,6 +23,7 @@ const FIXED_NAMES = new Map<string, (values: PromptValues) => string | number | 
   ["ralph.iteration", ({ iteration }) => iteration],
   ["ralph.max_iterations", ({ maxIterations }) => maxIterations],
   ["ralph.feedback", ({ feedback }) => feedback],
+  ["ralph.brace", () => "{"],
   ["current_file", ({ file }) => file],
   ["current_iteration", ({ iteration }) => iteration],
   ["max_iterations", ({ maxIterations }) => maxIterations],

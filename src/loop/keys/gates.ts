@@ -53,8 +53,8 @@ function readGate(field: Field, name: string): GateSettings {
   if (gate.serve !== null && gate.url === null) keys.url.reject("the URL at which the served app answers");
   if (gate.serve === null && gate.url !== null) keys.serve.reject("the command line that starts the app at url");
   if (gate.serve === null && gate.run === null) keys.run.reject("a command line", "Add it, or set skip: true.");
-  if (gate.threshold !== null && gate.report === null && !/^G[123]$/.test(name)) {
-    keys.threshold.warn("has no effect, as a custom gate judges lines only by its report.");
+  if (gate.threshold !== null && gate.report === null && name !== "G1" && name !== "G3") {
+    keys.threshold.fail(`${name} judges lines only by a report, and has none. Add report, or remove the threshold.`);
   }
   return gate;
 }

@@ -1,0 +1,48 @@
+import { resolve } from "node:path";
+import { argNamesOf } from "../loop/args.js";
+import { readPoeConfig } from "../loop/dialects/poe-config.js";
+import { discoverDocs } from "../loop/dialects/poe-discovery.js";
+import { expandHome, type FoundLoop, listLoopFiles, type Places } from "../loop/find.js";
+import type { ArgDeclaration } from "../loop/loop.js";
+import { LoopError } from "../loop/loop-error.js";
+import { readLoopFile } from "./recipe.js";
+
+export interface ListedLoop extends FoundLoop {
+  kind: "loop" | "plan";
+  description: string | null;
+  args: ArgDeclaration[];
+  /** Why it cannot be read. */
+  error: string | null;
+}
+
+/** The loops and then the plans that `run` can find. Each `name` is one that `run` takes. Nothing is started. */
+export async function listLoops(places: Places, environment: NodeJS.ProcessEnv): Promise<ListedLoop[]> {
+  const loops = listLoopFiles(places).map((loop) => describe(loop, "loop", places));
+  const plans = (await findPlans(places, environment)).map((plan) => describe(plan, "plan", places));
+  return [...loops, ...plans];
+}
+
+export async function findPlans(places: Places, environment: NodeJS.ProcessEnv): Promise<FoundLoop[]> {
+  const { project, home } = places;
+  const { planDirectory } = readPoeConfig(places, environment);
+  const docs = await discoverDocs({ cwd: project, homeDir: home, planDirectory });
+  return docs.map(({ path }) => ({
+    name: path,
+    file: resolve(project, expandHome(path, home)),
+    origin: path.startsWith("~/") ? "home" : "project",
+  }));
+}
+
+function describe(found: FoundLoop, kind: ListedLoop["kind"], { project, home }: Places): ListedLoop {
+  try {
+    const { loop } = readLoopFile({ file: found.file, isPrompt: false, project, home });
+    const undeclared = { default: null, required: false, description: null };
+    const args = argNamesOf(loop).map(
+      (name) => loop.settings.args.find((arg) => arg.name === name) ?? { name, ...undeclared },
+    );
+    return { ...found, kind, description: loop.description, args, error: null };
+  } catch (error) {
+    if (!(error instanceof LoopError)) throw error;
+    return { ...found, kind, description: null, args: [], error: error.message };
+  }
+}
