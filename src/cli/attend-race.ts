@@ -1,5 +1,6 @@
+import { needsWorkspace } from "../app/copy/workspace.js";
+import { workspacePlaces } from "../app/copy/workspace-places.js";
 import { lineUp, type Race } from "../app/race/contenders.js";
-import type { PreparePlace } from "../app/race/places.js";
 import { inspectBranch } from "../app/race/results.js";
 import { type Result, runRace } from "../app/race/run-race.js";
 import { openWorktrees } from "../app/race/worktree-places.js";
@@ -14,16 +15,8 @@ import type { RunFlags } from "./run-flags.js";
 import { wantsDashboard } from "./run-view.js";
 import { forwardSignals } from "./signals.js";
 
-/**
- * Stays with a race in this terminal, as `attend` does with a run, and ends with its ranking and exit code.
- * @param openPlaces says where each run is to work; by default in a git worktree
- */
-export async function attendRace(
-  context: Context,
-  flags: RunFlags,
-  recipe: Recipe,
-  openPlaces: () => Promise<PreparePlace> = () => openWorktrees(recipe, context),
-): Promise<Result[] | null> {
+/** Stays with a race in this terminal, as `attend` does with a run, and ends with its ranking and exit code. */
+export async function attendRace(context: Context, flags: RunFlags, recipe: Recipe): Promise<Result[] | null> {
   const race = lineUp(recipe, flags);
   if (flags.detach && !flags.detached) {
     await (await import("./detach.js")).detach(context, flags);
@@ -39,7 +32,7 @@ export async function attendRace(
     environment: context.environment,
     controls,
     async openPlaces() {
-      const prepare = await openPlaces();
+      const prepare = needsWorkspace(recipe) ? workspacePlaces(race) : await openWorktrees(recipe, context);
       if (!json) context.print(announce(race, recipe));
       return prepare;
     },

@@ -45,6 +45,9 @@ export async function readRecipe<Flags extends RunFlags>(
   if (flags.workspaceRoot !== undefined && loop.workspace === undefined) {
     throw new UserError("--workspace-root is for a ralph-lab spec. For this loop, use --cwd or --worktree.");
   }
+  if (flags.worktree && loop.workspace !== undefined) {
+    throw new UserError("A ralph-lab spec works on a copy of its file, so it needs no worktree. Leave out --worktree.");
+  }
   if (!isPrompt && isPlanName(file)) {
     flags.agent &&= flags.agent.map(normaliseAgent);
     if (!environment.RALPH_TUI) flags.tui ??= readPoeConfig(places, environment).tui;

@@ -137,6 +137,8 @@ test.each([
 });
 
 test.each([
+  ["gates: { G2: { run: a, threshold: 0.8 } }", "2: gates.G2.threshold: G2 judges lines only by a report"],
+  ["gates: { lint: { run: a, threshold: 0.8 } }", "2: gates.lint.threshold: lint judges lines only by a report"],
   ["budget:\n  usd: 1\n  token: 5", '4: budget.token: unknown key. Did you mean "tokens"?'],
   ["iterations: 1\nMax-Iterations: 2", "3: Max-Iterations: duplicate of iterations on line 2."],
   ["commands:\n- { name: a, run: b }\n- { name: a, run: c }", '4: commands[1]: duplicate name "a".'],

@@ -44,6 +44,9 @@ export function composeRanking(entries: readonly Entry[]): Block[] {
           { kind: "list", items: failures },
         ] satisfies Block[])),
     ...ranked.flatMap(({ rank, label, branch }) => (branch === null ? [] : composeBranch(branch, `${rank}. ${label}`))),
+    ...ranked.flatMap(({ rank, label, run: { resultFile } }): Block[] =>
+      resultFile === undefined ? [] : [{ kind: "paragraph", text: `${rank}. ${label} left its work in ${resultFile}` }],
+    ),
   ];
 }
 
