@@ -18,6 +18,8 @@ export interface StartOptions {
   loopDirectory?: string;
   /** The moment that the loop's `until` stood for when the run was asked for, if it had to wait since. */
   deadline?: string | null;
+  /** Recorded at the start, after the loop's own. */
+  warnings?: string[];
   /** What to do in place of the loop. */
   drive?(run: Run): Promise<void>;
 }
@@ -39,7 +41,7 @@ export async function startRun(asked: Recipe, surroundings: Surroundings, option
     if (workspace !== undefined) fillWorkspace(workspace);
     const start = { format: FORMAT_VERSION, tags: settings.tags, loop: { name, file }, project, worktree };
     recorder.emit("session_start", { ...start, resultFile: workspace?.current, ...plan.terms });
-    for (const warning of warnings) recorder.warn(warning);
+    for (const warning of [...warnings, ...(options.warnings ?? [])]) recorder.warn(warning);
   };
   return holdSession({ id, recipe, plan, isWorktree: worktree !== undefined, open, drive }, surroundings);
 }
