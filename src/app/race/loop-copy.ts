@@ -1,24 +1,31 @@
-import { cpSync, existsSync, lstatSync, realpathSync } from "node:fs";
-import { basename, isAbsolute, join, relative, resolve } from "node:path";
+import { cpSync, existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { listCommandLines, scriptsOf } from "../../loop/command-line.js";
 import { isFile, LOOP_FILE } from "../../loop/find.js";
 import type { Loop } from "../../loop/loop.js";
 import { LoopError } from "../../loop/loop-error.js";
 import { lineOfKey } from "../../loop/read.js";
 import { resolveStoriesFile } from "../../loop/stories.js";
+import { UserError } from "../../text/user-error.js";
 import type { Repository } from "../../workspace/repository.js";
+import type { Recipe } from "../recipe.js";
 
 /**
- * Gives a new worktree's run the loop's files, and returns the directory that is to stand for the loop's.
+ * Gives a new worktree's run the loop's files, and returns the file and the directory that it is to use.
  * @param makePrivate names a folder outside the worktree, for a loop that has no place in it
  */
-type CopyLoop = (worktree: string, makePrivate: () => string) => string;
+type CopyLoop = (worktree: string, makePrivate: () => string) => Pick<Loop, "file" | "directory">;
 
 /**
  * Decides how a worktree run gets scripts and stories of its own, so that it writes neither to the user's files nor to
  * another run's. A `LoopError` means that it cannot.
  */
-export async function planLoopCopy(written: Loop, repository: Repository, home: string): Promise<CopyLoop> {
+export async function planLoopCopy(
+  written: Loop,
+  { isPrompt }: Recipe,
+  repository: Repository,
+  home: string,
+): Promise<CopyLoop> {
   const { root, project } = repository;
   const directory = realpathSync(written.directory);
   const loop = { ...written, directory };
@@ -31,18 +38,22 @@ export async function planLoopCopy(written: Loop, repository: Repository, home: 
   const isDedicated = basename(loop.file) === LOOP_FILE && !isWithin(directory, project) && !isWithin(directory, home);
   const files = isDedicated ? [directory] : namedScripts(loop, project);
 
+  // The user's file steers the run, unless the run writes to it: a plan, or a prompt that sends the agent to itself.
+  const name = basename(loop.file);
+  const isWrittenTo = (!isPrompt && name !== LOOP_FILE) || /\{\{\s*current_file\s*\}\}/.test(loop.body);
+
   return (worktree, makePrivate) => {
     const counterpart = (path: string) => join(worktree, relative(root, path));
-    if (stories !== null && (isInRepository || !hasOwnStories)) fillIn(stories, counterpart(stories), true);
-    if (isInRepository) {
-      for (const path of files) fillIn(path, counterpart(path));
-      return existsSync(counterpart(directory)) ? counterpart(directory) : directory;
-    }
-    if (!hasOwnStories) return directory;
-    const copy = makePrivate();
-    fillIn(stories, join(copy, relative(directory, stories)), true);
-    for (const path of files) fillIn(path, join(copy, relative(directory, path)));
-    return copy;
+    if (stories !== null && !hasOwnStories) copyState(stories, counterpart(stories));
+    if (!isInRepository && !hasOwnStories && !isWrittenTo) return written;
+
+    const copy = isInRepository ? counterpart(directory) : join(makePrivate(), basename(directory));
+    const copyOf = (path: string) => join(copy, relative(directory, path));
+    mkdirSync(copy, { recursive: true });
+    for (const path of files) fillIn(path, copyOf(path), { verbatimSymlinks: isInRepository });
+    if (hasOwnStories) copyState(stories, copyOf(stories));
+    if (isWrittenTo) copyState(loop.file, join(copy, name));
+    return { file: isWrittenTo ? join(copy, name) : loop.file, directory: copy };
   };
 }
 
@@ -72,13 +83,24 @@ function namedScripts(loop: Loop, project: string): string[] {
 }
 
 /** Copies what is not there yet. In a worktree, that is what git ignores. */
-function fillIn(source: string, target: string, dereference = false): void {
-  cpSync(source, target, {
-    ...(dereference ? { dereference } : { verbatimSymlinks: true }),
-    recursive: true,
-    filter: (from, to) =>
-      basename(from) !== ".git" && (lstatSync(to, { throwIfNoEntry: false })?.isDirectory() ?? true),
-  });
+function fillIn(source: string, target: string, { verbatimSymlinks }: { verbatimSymlinks: boolean }): void {
+  const isRoom = (path: string) => lstatSync(path, { throwIfNoEntry: false })?.isDirectory() ?? true;
+  const filter = (from: string, to: string) => basename(from) !== ".git" && isRoom(to);
+  cpSync(source, target, { recursive: true, verbatimSymlinks, filter });
+}
+
+/** For a file that the run writes to. It must be there, and must not be a link back to the user's. */
+function copyState(source: string, target: string): void {
+  if (existsSync(target) && realpathSync(target) !== realpathSync(source)) return;
+  const content = readFileSync(source);
+  mkdirSync(dirname(target), { recursive: true });
+  if (realpathSync(dirname(target)) === realpathSync(dirname(source))) {
+    throw new UserError(
+      `${source} is reached through a link to a folder, so the run cannot have a copy of its own. Move it into the repository.`,
+    );
+  }
+  rmSync(target, { force: true });
+  writeFileSync(target, content);
 }
 
 function isWithin(directory: string, path: string): boolean {

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { Report } from "../../meter/report-shape.js";
 import { UserError } from "../../text/user-error.js";
 import { shortId } from "../../views/figures.js";
@@ -12,8 +12,7 @@ import { toSlug } from "./contenders.js";
 import { planLoopCopy } from "./loop-copy.js";
 import { type PreparePlace, planAhead, startInPlace } from "./places.js";
 
-export const NEEDS_GIT =
-  "--worktree and --models need git, and the project is not in a git work tree. Run `git init` there.";
+const NEEDS_GIT = "--worktree and --models need git, and the project is not in a git work tree. Run `git init` there.";
 
 /** Like `startRun`, in a worktree and on a branch that are made for the run. */
 export async function startInWorktree(recipe: Recipe, surroundings: Surroundings): Promise<Report> {
@@ -31,7 +30,7 @@ export async function openWorktrees(
   const repository = await findRepository(original.project, environment);
   if (repository === null) throw new UserError(NEEDS_GIT);
   const { loop } = loadLoop(original);
-  const copyLoop = await planLoopCopy(loop, repository, store.home);
+  const copyLoop = await planLoopCopy(loop, original, repository, store.home);
   const start = await captureStartingState(repository, { excluded: [store.home, original.logDirectory ?? []].flat() });
   // Git cannot have both a branch `ralph` and a branch `ralph/x`.
   const isPrefixTaken = (await repository.git.ask(["show-ref", "--verify", "refs/heads/ralph"])) !== null;
@@ -39,17 +38,23 @@ export async function openWorktrees(
   return async ({ id, slug, recipe }) => {
     const name = [toSlug(loop.name), slug, shortId(id)].filter(Boolean).join("-");
     const branch = `ralph${isPrefixTaken ? "-" : "/"}${name}`;
-    const made = await createWorktree(repository, start, { path: join(store.makeDirectory("worktrees"), id), branch });
+    const path = join(store.makeDirectory("worktrees"), `${toSlug(basename(repository.root))}-${shortId(id)}`);
+    const made = await createWorktree(repository, start, { path, branch });
     const folder = store.folder(id);
     const discard = async () => {
       await discardWorktree(repository, made);
       rmSync(folder.path, { recursive: true, force: true });
     };
     try {
-      const loopDirectory = copyLoop(made.path, () => store.create(id).file("loop"));
-      const { path, project } = made;
-      const worktree = { path, branch, origin: original.project, base: start.commit, takeCommand: takeCommand(made) };
-      return { recipe: { ...recipe, project }, options: { worktree, loopDirectory }, discard };
+      const { file, directory: loopDirectory } = copyLoop(made.path, () => store.create(id).file("loop"));
+      const { project: origin } = original;
+      const worktree = { path: made.path, branch, origin, base: start.commit, takeCommand: takeCommand(made) };
+      const warnings = file === loop.file ? [] : [`This run has its own copy of the prompt. To steer it, edit ${file}`];
+      return {
+        recipe: { ...recipe, file, project: made.project },
+        options: { worktree, loopDirectory, warnings },
+        discard,
+      };
     } catch (error) {
       await discard();
       throw error;
