@@ -16,12 +16,9 @@ import { wantsDashboard } from "./run-view.js";
 import { forwardSignals } from "./signals.js";
 
 /** Stays with a race in this terminal, as `attend` does with a run, and ends with its ranking and exit code. */
-export async function attendRace(context: Context, flags: RunFlags, recipe: Recipe): Promise<Result[] | null> {
+export async function attendRace(context: Context, flags: RunFlags, recipe: Recipe): Promise<void> {
   const race = lineUp(recipe, flags);
-  if (flags.detach && !flags.detached) {
-    await (await import("./detach.js")).detach(context, flags);
-    return null;
-  }
+  if (flags.detach && !flags.detached) return (await import("./detach.js")).detach(context, flags);
 
   const controls = new ControlQueue();
   const signals = forwardSignals((control) => controls.push(control));
@@ -33,7 +30,7 @@ export async function attendRace(context: Context, flags: RunFlags, recipe: Reci
     controls,
     async openPlaces() {
       const prepare = needsWorkspace(recipe) ? workspacePlaces(race) : await openWorktrees(recipe, context);
-      if (!json) context.print(announce(race, recipe));
+      if (!json) context.print(announce(race));
       return prepare;
     },
     listenersFor: ({ label }) => [view.follow(label)],
@@ -48,7 +45,6 @@ export async function attendRace(context: Context, flags: RunFlags, recipe: Reci
     if (result.report === null) context.warn(`${result.contender.label} was not started: ${result.whyNot}`);
   }
   if (!json) await printRanking(context, race, results);
-  return results;
 }
 
 async function createView(context: Context, flags: RunFlags, race: Race, interrupt: () => void): Promise<RaceView> {
@@ -72,10 +68,10 @@ function jsonLogs(context: Context): RaceView {
   };
 }
 
-function announce({ id, contenders, parallel }: Race, { file }: Recipe): string {
+function announce({ id, contenders, parallel }: Race): string {
   const pace =
     contenders.length === 1 ? "" : `, ${Math.min(parallel, contenders.length)} at a time, each with its own budget`;
-  return `Race ${id}: ${plural(contenders.length, "run")}${pace}.\nThe prompt is read from ${file}`;
+  return `Race ${id}: ${plural(contenders.length, "run")}${pace}.`;
 }
 
 async function printRanking(context: Context, { id }: Race, results: readonly Result[]): Promise<void> {

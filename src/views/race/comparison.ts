@@ -31,7 +31,7 @@ export function composeRanking(entries: readonly Entry[]): Block[] {
     "Time>": ({ run }) => formatDuration(run.durationMs),
   });
   const failures = ranked.flatMap(({ rank, label, run: { stopReason, message } }) =>
-    stopReason === "failed" && message ? [`${rank}. ${label}: ${message.trim().split("\n", 1)[0]}`] : [],
+    stopReason === "failed" && message ? [`${rank}. ${label}: ${message}`] : [],
   );
   return [
     { kind: "heading", text: `Ranking: ${describeOutcome(runs)}` },

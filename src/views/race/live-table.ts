@@ -1,4 +1,5 @@
 import cliTruncate from "cli-truncate";
+import stringWidth from "string-width";
 import type { RunListener } from "../../meter/listener.js";
 import { oneLine } from "../../text/control-codes.js";
 import { describeActivity } from "../activity.js";
@@ -9,8 +10,10 @@ import type { RaceView } from "./race-view.js";
 import { drawRows, type Row } from "./rows.js";
 
 const ERASE_BELOW = "\r\x1b[J";
+const ERASE_LINE = "\r\x1b[2K";
 const HIDE_CURSOR = "\x1b[?25l";
 const SHOW_CURSOR = "\x1b[?25h";
+const QUEUED = "queued";
 const CTRL_C = 3;
 const LONGEST_NOTE = 200;
 
@@ -26,12 +29,14 @@ export class LiveTable implements RaceView {
   readonly #pacer = new Pacer(() => this.#paint());
   readonly #warned = new Set<string>();
   #isOpen = false;
+  /** The lines that are on the screen. The cursor rests below them. */
+  #shown: string[] = [];
 
   constructor(
     labels: readonly string[],
     private readonly terminal: Terminal,
   ) {
-    this.#rows = new Map(labels.map((label) => [label, { label, state: null, note: "queued" }]));
+    this.#rows = new Map(labels.map((label) => [label, { label, state: null, note: QUEUED }]));
   }
 
   follow(label: string): RunListener {
@@ -59,7 +64,7 @@ export class LiveTable implements RaceView {
     const { stdin, stdout, write } = this.terminal;
     stdout.off("resize", this.#onResize);
     stdin.off("data", this.#onKeys).setRawMode(false).pause();
-    write(`${ERASE_BELOW}${SHOW_CURSOR}`);
+    write(`${this.#rewind()}${ERASE_BELOW}${SHOW_CURSOR}`);
   }
 
   /** Keys are read raw, since an echoed Enter would move the cursor away from the table. */
@@ -91,24 +96,33 @@ export class LiveTable implements RaceView {
   #warn(label: string, message: string): void {
     if (this.#warned.has(message)) return;
     this.#warned.add(message);
-    this.terminal.write(ERASE_BELOW);
+    this.terminal.write(`${this.#rewind()}${ERASE_BELOW}`);
     this.terminal.warn(`[${label}] ${message}`);
   }
 
-  /** The cursor rests on the table's first line, so a terminal that rewraps the others cannot make it lose its place. */
+  /** Gives up the lines on the screen, and the code that goes to their top. A window made narrower has wrapped them. */
+  #rewind(): string {
+    const columns = this.terminal.stdout.columns || 80;
+    const heights = this.#shown.splice(0).map((line) => Math.max(Math.ceil(stringWidth(line) / columns), 1));
+    return heights.length === 0 ? "" : `\x1b[${heights.reduce((sum, height) => sum + height)}A`;
+  }
+
   #paint(): void {
     const { stdout, write, palette } = this.terminal;
     const size = { columns: stdout.columns || 80, rows: stdout.rows || 24 };
-    const rows = [...this.#rows.values()];
-    const isStopping = rows.some(({ state }) => state?.steering.stop?.signal);
+    const all = [...this.#rows.values()];
+    const stops = all.flatMap(({ state }) => state?.steering.stop ?? []);
+    const rows = all.map((row) => (stops.length > 0 && row.note === QUEUED ? { ...row, note: "will not start" } : row));
+    const isStopping = stops.some(({ signal }) => signal !== null);
     const hint = isStopping
       ? "Stopping after this iteration. Ctrl+C again stops now."
       : "Ctrl+C stops all. `ralph watch RUN` follows one.";
     const lines = [
       "",
       ...drawRows(rows, size, palette, Date.now()),
-      palette.dim(cliTruncate(`  ${hint}`, size.columns)),
+      palette.dim(cliTruncate(`  ${hint}`, Math.max(size.columns - 1, 1))),
     ];
-    write(`${lines.map((line) => `\r\x1b[2K${line}`).join("\n")}\x1b[J\r\x1b[${lines.length - 1}A`);
+    write(`${this.#rewind()}${lines.map((line) => `${ERASE_LINE}${line}\n`).join("")}${ERASE_BELOW}`);
+    this.#shown = lines;
   }
 }

@@ -12,6 +12,8 @@ import { setAsText } from "../report/set-text.js";
 /** The columns that a narrow terminal does without, in this order. */
 const DISPENSABLE = ["Run", "Tokens>", "Time>", "Ralph>"];
 const ROOM_FOR_STATUS = 22;
+/** A gap, the titles, "and N more", the hint and the cursor's line. */
+const LINES_AROUND_ROWS = 5;
 
 export interface Row {
   label: string;
@@ -28,7 +30,7 @@ export function drawRows(
   palette: Palette,
   now: number,
 ): string[] {
-  const room = Math.max(size.rows - 4, 1);
+  const room = Math.max(size.rows - LINES_AROUND_ROWS, 1);
   const isLive = ({ state }: Row) => state !== null && state.end === null;
   const shown =
     rows.length <= room ? rows : [...rows.filter(isLive), ...rows.filter((row) => !isLive(row))].slice(0, room);
