@@ -80,5 +80,6 @@ function rangeOf(yaml: string, node: unknown): [from: number, to: number] {
 
 /** On one line, and in a form that holds within braces as well. */
 function write(value: Value): string {
-  return stringify([value], { collectionStyle: "flow", lineWidth: 0, blockQuote: false }).trim().slice(2, -2);
+  const list = stringify([value], { collectionStyle: "flow", lineWidth: 0 }).trim();
+  return list.includes("\n") ? JSON.stringify(value) : list.slice("[ ".length, -" ]".length);
 }
