@@ -1,53 +1,60 @@
 import { chmodSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { execa } from "execa";
+import { composeNotices } from "./notices.js";
 
-process.chdir(fileURLToPath(new URL("..", import.meta.url)));
-rmSync("dist", { recursive: true, force: true });
+const COMMON = { outdir: "dist", bundle: true, minify: true, metafile: true, logLevel: "warning" };
 
-await build({
-  entryPoints: {
-    cli: "src/cli/main.ts",
-    reaper: "src/process/reaper.ts",
-  },
-  outdir: "dist",
-  bundle: true,
+const FOR_NODE = {
+  ...COMMON,
   // Each dynamic import becomes a chunk of its own, so a run loads only what it uses.
   splitting: true,
-  minify: true,
   format: "esm",
   platform: "node",
   target: "node20.19",
   // React's development build leaks. Setting the variable instead would pass it on to agents and gates.
   define: { "process.env.NODE_ENV": '"production"' },
-  // Ink imports this optional package by name, and marking it external fails at start.
-  alias: { "react-devtools-core": "./scripts/empty-module.js" },
+  alias: {
+    // Ink imports this optional package by name, and marking it external fails at start.
+    "react-devtools-core": "./scripts/empty-module.js",
+    // atomically imports it, and it takes over every signal as it loads, only to remove a temporary file.
+    "when-exit": "./scripts/no-exit-handler.js",
+  },
   // Bundled CommonJS packages still call `require` for Node's own modules.
   banner: {
     js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
   },
-  logLevel: "warning",
-});
+};
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+rmSync("dist", { recursive: true, force: true });
+
+const [schema, , ...bundles] = await Promise.all([
+  describeExport(),
+  execa("tsc", ["--project", "tsconfig.types.json"], { preferLocal: true, stdio: "inherit" }),
+  build({ ...FOR_NODE, entryPoints: { cli: "src/cli/main.ts", reaper: "src/process/reaper.ts" } }),
+  // Apart from the command, whose start would be slowed by the smaller chunks that sharing makes.
+  build({
+    ...FOR_NODE,
+    entryPoints: ["src/app/library.ts", "src/app/testing.ts"],
+    chunkNames: "library/[name]-[hash]",
+  }),
+  // Every web page holds these two in full, so that a saved report needs nothing else.
+  build({
+    ...COMMON,
+    entryPoints: ["src/views/web/browser/page.ts", "src/views/web/browser/page.css"],
+    format: "iife",
+    target: "es2022",
+  }),
+]);
 chmodSync("dist/cli.js", 0o755);
+writeFileSync("dist/export.schema.json", `${JSON.stringify(schema, null, 2)}\n`);
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", composeNotices(bundles));
 
-// Every web page holds these two in full, so that a saved report needs nothing else.
-await build({
-  entryPoints: ["src/views/web/browser/page.ts", "src/views/web/browser/page.css"],
-  outdir: "dist",
-  bundle: true,
-  minify: true,
-  format: "iife",
-  target: "es2022",
-  logLevel: "warning",
-});
-
-const { outputFiles } = await build({
-  entryPoints: ["src/views/export/export-schema.ts"],
-  bundle: true,
-  format: "esm",
-  write: false,
-});
-const { describeExport } = await import(
-  `data:text/javascript;base64,${Buffer.from(outputFiles[0].text).toString("base64")}`
-);
-writeFileSync("dist/export.schema.json", `${JSON.stringify(describeExport(), null, 2)}\n`);
+async function describeExport() {
+  const entryPoints = ["src/views/export/export-schema.ts"];
+  const { outputFiles } = await build({ entryPoints, bundle: true, format: "esm", write: false });
+  const code = Buffer.from(outputFiles[0].text).toString("base64");
+  return (await import(`data:text/javascript;base64,${code}`)).describeExport();
+}
