@@ -1,4 +1,5 @@
 import type { Control } from "../meter/control.js";
+import type { RunState } from "../meter/run-state.js";
 import { takeControls } from "../store/inbox.js";
 import type { RunFolder } from "../store/run-folder.js";
 import type { ControlQueue } from "./controls.js";
@@ -13,6 +14,8 @@ export class Steering {
   readonly halted = this.#halt.signal;
   #poll: NodeJS.Timeout | undefined;
   #wake: (skipped: boolean) => void = () => {};
+  /** The phase in which a skip was last asked for. It may come between two sleeps of one wait. */
+  #skippedPhase: RunState["phase"] = null;
 
   constructor(
     private readonly queue: ControlQueue,
@@ -40,6 +43,9 @@ export class Steering {
 
   /** Sleeps until the time is up or a control comes. Resolves to true if that control skips the wait. */
   sleep(milliseconds: number): Promise<boolean> {
+    const skipped = this.#skippedPhase;
+    this.#skippedPhase = null;
+    if (skipped !== null && skipped === this.recorder.state.phase) return Promise.resolve(true);
     return new Promise((resolve) => {
       const timer = setTimeout(resolve, milliseconds, false);
       this.#wake = (skipped) => {
@@ -65,6 +71,7 @@ export class Steering {
     if (control.type === "resume" && isPaused) recorder.emit("pause_requested", { paused: false });
     if (control.type === "note") recorder.emit("feedback_added", { source: "operator", text: control.text });
     if (control.type === "reload") this.onReload();
+    if (control.type === "skip_wait") this.#skippedPhase = recorder.state.phase;
     this.#wake(control.type === "skip_wait");
   }
 
