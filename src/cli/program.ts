@@ -4,6 +4,7 @@ import { packagePath } from "../process/package-path.js";
 import { registerAdd } from "./add.js";
 import { registerCheck } from "./check.js";
 import { registerCompare } from "./compare.js";
+import { registerCompletion } from "./completion.js";
 import type { Context } from "./context.js";
 import { registerDemo } from "./demo.js";
 import { registerDiff } from "./diff.js";
@@ -40,6 +41,7 @@ const COMMANDS: Record<string, ((program: Command, context: Context) => void)[]>
     registerServe,
     registerPrune,
   ],
+  "More:": [registerCompletion],
 };
 
 export function createProgram(context: Context): Command {
@@ -57,7 +59,7 @@ export function createProgram(context: Context): Command {
     program.commandsGroup(group);
     for (const register of registers) register(program, context);
   }
-  return program.commandsGroup("More:").helpCommand("help [command]", "show a command's flags, with examples");
+  return program.helpCommand("help [command]", "show a command's flags, with examples");
 }
 
 function withNextStep(message: string): string {
