@@ -68,7 +68,8 @@ export interface Settings {
   budget: Budget;
   maxWaitMs: number;
   stall: { after: number; ignore: string[] } | null;
-  maxFailures: number;
+  /** With null, failures neither end the run nor slow it down. */
+  maxFailures: number | null;
   stopOnError: boolean;
 
   verify: Check[];

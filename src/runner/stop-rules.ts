@@ -89,7 +89,7 @@ function failing({ streaks, iterations }: RunState, { stopOnError, maxFailures }
   if (stopOnError && streaks.agentFailures > 0) {
     return { reason: "failed", message: `Iteration ${last?.number} failed and stop_on_error is set${cause}` };
   }
-  if (streaks.failures < maxFailures) return null;
+  if (maxFailures === null || streaks.failures < maxFailures) return null;
   return {
     reason: "failed",
     message: `${plural(streaks.failures, "iteration")} in a row failed (max_failures)${cause}`,

@@ -75,7 +75,7 @@ function* waitsBetweenIterations({ iterations, streaks }: RunState, settings: Se
   if (endedAt == null) return;
   if (settings.delayMs > 0) yield { reason: "delay", until: endedAt + settings.delayMs, message: "Delay" };
 
-  if (streaks.agentFailures > 0) {
+  if (streaks.agentFailures > 0 && settings.maxFailures !== null) {
     const message = `Backing off after ${plural(streaks.agentFailures, "failure")}`;
     yield { reason: "failure", until: endedAt + backOff(BACK_OFF.failure, streaks.agentFailures), message };
   }

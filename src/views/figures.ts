@@ -25,7 +25,8 @@ export function trendFigure({ vloc, ralph, tokensPerLoc }: Pick<TrendFigures, "v
   return vloc === null ? tokensPerLoc : ralph;
 }
 
-export function whyNoRalph({ gained, project }: RunBrief): string {
+export function whyNoRalph({ gained, project, resultFile }: RunBrief): string {
+  if (resultFile !== undefined) return "the lines of a copy are not counted";
   if (gained.loc === null) return project === null ? "no lines were reported" : "lines are counted only inside git";
   if (gained.vloc === null) return "no gate judges lines";
   return gained.vloc === 0 ? "no verified line was gained" : "no tokens were reported";

@@ -23,7 +23,7 @@ export function describeSafeguards(settings: Settings): string {
     timeoutMs === null ? "no timeout" : `timeout ${formatDuration(timeoutMs)}`,
     idleTimeoutMs !== null && `idle_timeout ${formatDuration(idleTimeoutMs)}`,
     stall !== null && `stall ${stall.after}`,
-    stopOnError ? "stop_on_error" : `max_failures ${maxFailures}`,
+    stopOnError ? "stop_on_error" : maxFailures !== null && `max_failures ${maxFailures}`,
     `max_wait ${formatDuration(maxWaitMs)}`,
     onRegression === "revert" && "regressions are reverted",
     protect.length > 0 && `protect ${protect.join(", ")}`,

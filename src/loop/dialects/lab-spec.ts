@@ -66,7 +66,7 @@ export function readSpec(file: string, places: SpecPlaces): LoopReading {
       iterations: keys.max_iterations.readOr(values.wholeNumber, SPEC_DEFAULTS.iterations),
       timeoutMs: keys.agent_timeout_sec.readOr(values.timeLimit, 600 * SECOND),
       budget: { ...defaults.budget, timeMs: keys.overall_timeout_sec.readOr(values.timeLimit, 900 * SECOND) },
-      maxFailures: Number.MAX_SAFE_INTEGER,
+      maxFailures: null,
       verify: [readGate(keys.gate, workspace, toPath)],
       skipsFirstVerify: true,
     },
