@@ -66,10 +66,18 @@ test("a spec's agent works on a copy, and its gate runs after it in the caller's
   ]);
 });
 
-test("the agent's exit code never ends a spec's run", async () => {
+test("the agent's exit code neither ends a spec's run nor slows it", async () => {
   const lab = createLab({ agent: "exit 3", gate: 'test "$RALPH_ITERATION" = 7', keys: { max_iterations: 7 } });
   expect((await lab.run()).code).toBe(0);
   expect(lab.log().map(({ agent }) => agent.exit_code)).toEqual(Array(7).fill(3));
+  expect((await lab.json("report")).waitedMs).toBe(0);
+});
+
+test("a workspace root that cannot be a folder is refused before a run is on record", async () => {
+  const lab = createLab();
+  const { code, stderr } = await lab.ralph("run", "goals/goal.yaml", "--workspace-root", "notes.md/space");
+  expect({ code, stderr }).toEqual({ code: 2, stderr: expect.stringContaining("give --workspace-root another") });
+  expect(lab.exists("../state/runs")).toBe(false);
 });
 
 test("arguments stay text, with the model and then the prompt after them", async () => {

@@ -29,8 +29,8 @@ export function baselineGate(workspace: Workspace): Gate {
       mkdirSync(directory, { recursive: true });
       rmSync(base, { force: true, recursive: true });
       writeFileSync(base, readFileSync(original), { mode: READ_ONLY });
-      const advice = `It is only there to compare with. Leave it as it is, and edit ${basename(current)}.`;
-      return { passed: false, message: `${basename(base)} was changed, and has been restored\n${advice}` };
+      const rule = `only ${basename(current)} may be edited`;
+      return { passed: false, message: `${basename(base)} was changed, and has been restored (${rule})` };
     },
   };
 }

@@ -1,5 +1,14 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { extname, join } from "node:path";
+import {
+  accessSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, extname, join } from "node:path";
 import type { Workspace } from "../../loop/loop.js";
 import { isYamlFile } from "../../loop/read.js";
 import type { RunStore } from "../../store/store.js";
@@ -14,6 +23,7 @@ export function needsWorkspace({ file, isPrompt }: Pick<Recipe, "file" | "isProm
 
 /** The recipe of a run that works on a copy of one file. Its project is the workspace, which is not made yet. */
 export function moveToWorkspace(recipe: Recipe, id: string, store: RunStore): Recipe {
+  if (recipe.workspaceRoot !== undefined) requireWritable(recipe.workspaceRoot);
   return {
     ...recipe,
     project: recipe.workspaceRoot ?? join(store.makeDirectory("workspaces"), id),
@@ -32,9 +42,24 @@ export function fillWorkspace({ directory, input, baseline, current, base, origi
     place(current, inputBytes, mode);
     place(base, baselineBytes, READ_ONLY);
   } catch (error) {
-    const fix = "Check the permissions, or give --workspace-root another folder.";
-    throw new UserError(`The workspace ${directory} cannot be prepared (${messageOf(error)}). ${fix}`);
+    throw unprepared(directory, error);
   }
+}
+
+/** Finds the usual faults before a run is on record. */
+function requireWritable(directory: string): void {
+  let nearest = directory;
+  while (!existsSync(nearest)) nearest = dirname(nearest);
+  try {
+    accessSync(`${nearest}/.`, constants.W_OK);
+  } catch (error) {
+    throw unprepared(directory, error);
+  }
+}
+
+function unprepared(directory: string, error: unknown): UserError {
+  const fix = "Check the permissions, or give --workspace-root another folder.";
+  return new UserError(`The workspace ${directory} cannot be prepared (${messageOf(error)}). ${fix}`);
 }
 
 /** What an earlier run left under this name is kept as `current.1.md`, `current.2.md` and so on. */
