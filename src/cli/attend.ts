@@ -3,6 +3,7 @@ import type { RunListener } from "../meter/listener.js";
 import type { Report } from "../meter/report-shape.js";
 import { ControlQueue } from "../runner/controls.js";
 import type { Context } from "./context.js";
+import { printBranch } from "./print-branch.js";
 import type { ViewFlags } from "./run-flags.js";
 import { printSummary, RunView } from "./run-view.js";
 import { forwardSignals } from "./signals.js";
@@ -41,17 +42,6 @@ export async function attend(
   }
   if (json) return report;
   await printSummary(context, report);
-  if (report.worktree !== null) await printBranch(context, report);
+  await printBranch(context, report);
   return report;
-}
-
-async function printBranch(context: Context, report: Report): Promise<void> {
-  const [{ inspectBranch }, { composeBranch }] = await Promise.all([
-    import("../app/race/results.js"),
-    import("../views/race/branches.js"),
-  ]);
-  const branch = await inspectBranch(context.store, report, context.environment);
-  if (branch === null) return;
-  context.write("\n");
-  await context.printPage(composeBranch(branch, "The run"));
 }

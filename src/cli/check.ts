@@ -20,8 +20,11 @@ export function registerCheck(program: Command, context: Context): void {
         import("./read-recipe.js"),
         import("../app/check-loop.js"),
       ]);
-      const { recipe, flags } = await readRecipe<RunFlags & { rehearse?: boolean }>(command, context);
-      const check = await checkLoop(recipe, context.environment);
+      const { recipe: asked, flags } = await readRecipe<RunFlags & { rehearse?: boolean }>(command, context);
+      const { check, recipe } =
+        flags.worktree || flags.models || flags.parallel
+          ? await (await import("../app/race/check-race.js")).checkRace(asked, flags, context.environment)
+          : { check: await checkLoop(asked, context.environment), recipe: asked };
       for (const warning of check.warnings) context.warn(warning);
       if (!flags.json) await context.printPage(describeCheck(check));
 

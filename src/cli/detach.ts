@@ -30,15 +30,15 @@ export async function detach(context: Context, { json, models }: RunFlags): Prom
   child.unref();
   const id = shortId(started.sessionId);
   if (json) context.write(`${JSON.stringify(started)}\n`);
-  else if (models !== undefined) context.print(describeRace(started.payload.tags.race, child.pid));
+  else if (models !== undefined) context.print(describeRace(started.payload.tags.race));
   else context.print(`Run ${started.sessionId} goes on in the background.\n  ralph watch ${id}\n  ralph stop ${id}`);
 }
 
-function describeRace(id: string, pid: number | undefined): string {
+function describeRace(id: string): string {
   const steps = [
     [`ralph compare --tag race=${id}`, "the ranking so far"],
     ["ralph watch RUN", "follow one run"],
-    [`kill ${pid}`, "end them all now"],
+    ["ralph stop", "end them all"],
   ] as const;
   const lines = steps.map(([command, effect]) => `  ${command.padEnd(steps[0][0].length)}  # ${effect}`);
   return [`Race ${id} goes on in the background.`, ...lines].join("\n");

@@ -22,8 +22,9 @@ export function registerReport(program: Command, context: Context): void {
       if (flags.html !== undefined) return writePage(report, resolve(context.cwd, flags.html), context);
 
       const blocks = (await import("../views/report/morning-report.js")).composeReport(report);
-      if (flags.markdown) context.write((await import("../views/report/set-markdown.js")).setAsMarkdown(blocks));
-      else await context.printPage(blocks);
+      if (flags.markdown) return context.write((await import("../views/report/set-markdown.js")).setAsMarkdown(blocks));
+      await context.printPage(blocks);
+      await (await import("./print-branch.js")).printBranch(context, report);
     });
 }
 

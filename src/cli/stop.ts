@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { findRun, isLive, runsOfProject } from "../store/find-run.js";
 import type { Context } from "./context.js";
 import { examples, RUN_ARGUMENT } from "./help.js";
 import { sendToRun } from "./send-control.js";
@@ -11,12 +12,17 @@ export function registerStop(program: Command, context: Context): void {
     .option("--now", "end it at once, with all that it has started")
     .addHelpText("after", examples("ralph stop", "ralph stop 3f2a --now"))
     .action(async (name: string | undefined, { now = false }: { now?: boolean }) => {
-      const folder = await sendToRun(
-        context,
-        name,
-        { type: "stop", now },
-        now ? "is stopping now" : "will stop after this iteration",
-      );
-      if (now) await (await import("../app/steer-run.js")).waitForEnd(folder);
+      const effect = now ? "is stopping now" : "will stop after this iteration";
+      const names = name === undefined ? findLatest(context) : [name];
+      const folders = await Promise.all(names.map((one) => sendToRun(context, one, { type: "stop", now }, effect)));
+      if (now) await Promise.all(folders.map((await import("../app/steer-run.js")).waitForEnd));
     });
+}
+
+/** The project's latest run, with all that are running in its race. */
+function findLatest({ store, cwd }: Context): string[] {
+  const { id } = findRun(store, undefined, cwd, isLive);
+  const live = runsOfProject(store.list(), cwd).filter(isLive);
+  const race = live.find((run) => run.id === id)?.tags.race;
+  return race === undefined ? [id] : live.filter(({ tags }) => tags.race === race).map((run) => run.id);
 }

@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { toSlug } from "../../src/app/race/contenders.js";
 import { findProcess } from "../../src/process/process-table.js";
+import { RunStore } from "../../src/store/store.js";
 import { createProject } from "./project.js";
 
 const HOLD_THEN_ANSWER = 'echo "$model" > partial.txt; hold; echo "$model" > answer.txt';
@@ -87,17 +88,17 @@ test("a signal stops all that run, commits their work, and starts no other", asy
   expect(project.git("branch", "--list", "ralph/*-c-*")).toBe("");
 });
 
-test("a detached race is found from the project, and `ralph stop` calls off the runs that wait", async () => {
+test("a detached race is found from the project, and `ralph stop` ends all of it", async () => {
   const project = createProject({ work: HOLD_THEN_ANSWER });
-  const { stdout } = await project.ralph("run", "loop", "--models", "a,b", "--detach");
-  const pid = Number(/kill (\d+)/.exec(stdout)[1]);
-  await project.held("a");
-  expect((await project.ralph("compare")).stdout).toContain("1. a is still at work");
+  const { stdout } = await project.ralph("run", "loop", "--models", "a,b,c", "--parallel", "2", "--detach");
+  await project.held("a", "b");
+  const { pid } = new RunStore(project.ralphHome).folder((await project.runs())[0].id).readOwner();
+  expect((await project.ralph("compare")).stdout).toContain(". a is still at work");
   await project.ralph("stop", "--now");
   await expect.poll(() => findProcess(pid)).toBeFalsy();
 
   const runs = await project.runs();
-  expect(runs.map(({ stopReason }) => stopReason)).toEqual(["stopped"]);
+  expect(runs.map(({ stopReason }) => stopReason)).toEqual(["stopped", "stopped"]);
   expect(stdout).toContain(`ralph compare --tag race=${runs[0].tags.race}`);
 });
 
@@ -124,6 +125,19 @@ test.for([
   expect(stderr).toContain(message);
   expect(code).toBe(2);
   expect(project.traces()).toEqual([]);
+});
+
+test("check lists each contender's agent, warns of what is lacking, and refuses a model that cannot be applied", async () => {
+  const project = createProject({ git: false, frontmatter: { agent: undefined } });
+  const { commandLines, warnings } = await project.json("check", "loop", "--models", "claude:a,claude:b");
+  expect(commandLines.map(({ role, line }) => /--model \w/.exec(line)?.[0] ?? role)).toEqual([
+    "--model a",
+    "--model b",
+    "verify",
+  ]);
+  expect(warnings).toEqual([expect.stringContaining("need git")]);
+  const { code, stderr } = await project.ralph("check", "loop", "--agent", "cat", "--models", "a");
+  expect([code, stderr]).toEqual([2, expect.stringContaining("The model a cannot be applied")]);
 });
 
 test("a race outside git says to run git init", async () => {

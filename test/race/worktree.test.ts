@@ -33,6 +33,7 @@ test("the user's RALPH.md steers the run, and a resume that reloads it commits o
   const [run] = await project.runs();
   expect(project.show(run, "loop/seen")).toBe("Do the work.\nEdited.\nEdited.\n");
   expect(stdout).toContain(run.worktree.takeCommand);
+  expect((await project.ralph("report")).stdout).toContain(run.worktree.takeCommand);
   expect(project.exists("loop/seen")).toBe(false);
 });
 

@@ -12,7 +12,8 @@ import { toSlug } from "./contenders.js";
 import { planLoopCopy } from "./loop-copy.js";
 import { type PreparePlace, planAhead, startInPlace } from "./places.js";
 
-const NEEDS_GIT = "--worktree and --models need git, and the project is not in a git work tree. Run `git init` there.";
+export const NEEDS_GIT =
+  "--worktree and --models need git, and the project is not in a git work tree. Run `git init` there.";
 
 /** Like `startRun`, in a worktree and on a branch that are made for the run. */
 export async function startInWorktree(recipe: Recipe, surroundings: Surroundings): Promise<Report> {
