@@ -113,7 +113,8 @@ export class Transcript {
     const { prices } = this.setup;
     if (this.ledger.needsTable(prices)) await prices.loadTable();
     // The request that was under way when a stream broke off has been paid for, but never reported.
-    const brokeOff = this.isStream && this.verdict === null;
+    const wasCutOff = this.request.signal.aborted && this.setup.adapter?.stream !== undefined;
+    const brokeOff = (this.isStream || wasCutOff) && this.verdict === null;
     const wasRefused = outcome !== "succeeded" && outcome !== "failed";
     if (this.ledger.isEmpty && !this.isStream && wasRefused && this.#outputLength <= MAX_REFUSAL_LENGTH) {
       return { ...NO_USAGE, partial: outcome !== "fatal" };

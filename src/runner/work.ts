@@ -1,5 +1,6 @@
-import { relative } from "node:path";
+import { basename, relative } from "node:path";
 import { scriptsOf } from "../loop/command-line.js";
+import { LOOP_FILE } from "../loop/find.js";
 import { type Ledger, openLedger } from "../workspace/lines/ledger.js";
 import { realPath } from "../workspace/paths.js";
 import type { Position } from "../workspace/position.js";
@@ -44,7 +45,10 @@ export class Work {
     const snapshots = await openSnapshots(repository, folder.snapshots, { excluded: ownPaths });
     const baseline = run.state.baseline?.snapshot ?? (await snapshots.take());
     const { include, exclude } = run.settings.meter;
-    const ledger = await openLedger(snapshots, { baseline, include, exclude, loopDirectory: run.plan.loop.directory });
+    // A prompt under any other name has no directory of its own, and may lie among the source files.
+    const { file, directory } = run.plan.loop;
+    const loopDirectory = basename(file) === LOOP_FILE ? directory : repository.project;
+    const ledger = await openLedger(snapshots, { baseline, include, exclude, loopDirectory });
     return new Work(run, snapshots, baseline, ledger, await protect(run, snapshots, baseline));
   }
 

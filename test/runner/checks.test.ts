@@ -49,6 +49,16 @@ test("old code counts in the codebase and not as gained, and a diagnostic fails 
   expect(loop.prompts()[1]).toMatch(/new\.js:2.*wrong/);
 });
 
+test("a prompt file that lies among the sources does not hide them", async () => {
+  const loop = createScriptedLoop({
+    git: true,
+    files: { "src/task.md": "Work." },
+    turns: [{ write: { "src/a.js": lines(3, "a") } }],
+  });
+  await loop.ralph("run", "--prompt", "src/task.md", "--agent", "claude", "-n", "1");
+  expect((await loop.json("report")).gained.loc).toBe(3);
+});
+
 test("outside git, gates still guard the goal, and line figures are unknown", async () => {
   const { report } = await createScriptedLoop({ settings: { verify: "true", gates: { lint: "false" } } }).run(
     "-n",

@@ -146,6 +146,14 @@ test("idle_timeout ends a silent agent", async () => {
   ]);
 });
 
+test("an agent that is cut off before it reports anything has an unknown cost, and not none", async () => {
+  const loop = createScriptedLoop({
+    settings: { agent: "./claude", timeout: 0.3 },
+    files: { claude: "#!/bin/sh\nexec sleep 600\n" },
+  });
+  expect((await loop.run("-n", "1")).report).toMatchObject({ costUsd: null, tokens: { partial: true } });
+});
+
 test("an agent that stays after its result is stopped, and its turn has succeeded", async () => {
   const { stderr, report } = await createScriptedLoop({ turns: [{ linger: true }] }).run("-n", "1");
   expect([outcomesOf(report), report.costUsd]).toEqual([["succeeded"], 0.01]);
