@@ -1,4 +1,3 @@
-import { homedir } from "node:os";
 import { relative } from "node:path";
 import type { Command } from "commander";
 import type { AddedLoop } from "../app/add/add-loops.js";
@@ -28,8 +27,7 @@ export function registerAdd(program: Command, context: Context): void {
       const { addLoops } = await import("../app/add/add-loops.js");
       const { cwd, environment } = context;
       const { global: isGlobal = false, force: mayReplace = false } = flags;
-      const home = environment.HOME || homedir();
-      const loops = await addLoops({ source, name, isGlobal, mayReplace, cwd, home, environment });
+      const loops = await addLoops({ source, name, isGlobal, mayReplace, cwd, environment });
 
       for (const warning of loops.flatMap(({ warnings }) => warnings)) context.warn(warning);
       if (flags.json) return context.printJson(loops);

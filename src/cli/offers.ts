@@ -1,10 +1,9 @@
-import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { Argument, Command, Option } from "commander";
 import { PRESET_NAMES } from "../agents/create-agent.js";
 import { readLoopFile } from "../app/recipe.js";
 import { argNamesOf } from "../loop/args.js";
-import { findLoopFile, listLoopFiles, type Places } from "../loop/find.js";
+import { findLoopFile, listLoopFiles, type Places, placesFor } from "../loop/find.js";
 import type { Loop } from "../loop/loop.js";
 import { runsOfProject } from "../store/find-run.js";
 import { oneLine } from "../text/control-codes.js";
@@ -39,7 +38,7 @@ function commandsOf(program: Command): Offer[] {
 function offersWithin(command: Command, earlier: string[], current: string, context: Context): Offer[] {
   const optionFor = (flag: string) => command.options.find(({ long, short }) => flag === long || flag === short);
   const { cwd, environment } = context;
-  const places = { cwd, project: cwd, home: environment.HOME || homedir(), searchPath: environment.RALPH_PATH };
+  const places = placesFor(cwd, cwd, environment);
   const positionals: string[] = [];
   // A flag that is not ralph's is one of the loop's args, and those all take a value.
   let awaited: string | null = null;
@@ -98,7 +97,7 @@ function plainOffers(values: readonly string[] = []): Offer[] {
 
 function tryToRead(name: string, places: Places): Loop | null {
   try {
-    return readLoopFile({ file: findLoopFile(name, places), isPrompt: false }).loop;
+    return readLoopFile({ file: findLoopFile(name, places), isPrompt: false, project: places.project }).loop;
   } catch (error) {
     if (error instanceof UserError) return null;
     throw error;

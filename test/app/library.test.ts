@@ -19,7 +19,7 @@ function setUp(files, { git = false } = {}) {
 
 /** Runs a module in a Node of its own, where `ralph-runtime` is the built package. */
 function runProgram(sandbox, code) {
-  sandbox.write({ "../program.mjs": code.replaceAll("ralph-runtime", join(packageRoot, "dist/library.js")) });
+  sandbox.write({ "../program.mjs": code.replaceAll(`"ralph-runtime"`, `"${packageRoot}/dist/library.js"`) });
   return promisify(execFile)(process.execPath, ["../program.mjs"], { cwd: sandbox.project, env: sandbox.env });
 }
 
@@ -78,6 +78,18 @@ test("a plan ends at runAgent's first failure, whatever it says", async () => {
   const { run } = setUp({ "plan.md": "Work." });
   const runAgent = async () => ({ ...OK, stderr: "API Error: 429 rate limit exceeded", exitCode: 1 });
   expect(await run({ docPath: "plan.md", runAgent })).toMatchObject({ stopReason: "failed", iterationsCompleted: 1 });
+});
+
+test.for([
+  ["completed", 2, async () => OK],
+  ["failed", 1, async () => ({ ...OK, exitCode: 1 })],
+  ["open", 0, () => Promise.reject(new Error("Mine"))],
+])("writes the status %s back to a plan, and leaves the plan in place", async ([state, iteration, runAgent]) => {
+  const plan = library.writeFrontmatter({ iterations: 2, status: { state: "in_progress", iteration: 9 } }, "Work.");
+  const { sandbox, run } = setUp({ ".poe-code/ralph/plans/a.md": plan });
+  const [{ path }] = await library.discoverDocs({ cwd: sandbox.project, homeDir: sandbox.home });
+  await Promise.allSettled([run({ docPath: path, archive: true, runAgent })]);
+  expect(library.parseFrontmatter(sandbox.read(path)).data.status).toEqual({ state, iteration });
 });
 
 test("reads real usage from an agent's stream that runAgent hands back", async () => {
@@ -191,4 +203,11 @@ test("the meter counts an event once, skips unknown types, and refuses bad or fo
   expect([before.tokens.total, meter.report().tokens.total]).toEqual([5, 7]);
   expect(() => parseEvent(event(5, "tokens_in", { count: -1 }))).toThrow("payload.count");
   expect(() => meter.record({ ...event(5, "tokens_in", { count: 1 }), sessionId: "b" })).toThrow("follows the run a");
+});
+
+test("the manual's simulation passes its own assertions", async () => {
+  const manual = readFileSync(join(packageRoot, "docs/library.md"), "utf8");
+  const [, example] = /## Testing a loop.*?```ts\n(.*?)```/s.exec(manual);
+  const code = example.replace("ralph-runtime/testing", join(packageRoot, "dist/testing.js"));
+  expect(await runProgram(createSandbox(), code)).toEqual({ stdout: "", stderr: "" });
 });

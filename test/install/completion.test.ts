@@ -42,9 +42,10 @@ test.for(Object.entries(SHELLS))("Tab completes in %s", async ([, [start, setUp]
 
   await enter(`${setUp}; ralph ready`, ["ready"]);
   await enter("ralph scaf\t", ["scaffold"]);
-  await enter("ralph run --agent claude:opus min\t--foc\tx --max-us\t", [
-    ...["run", "--agent", "claude:opus", "mine", "--focus", "x", "--max-usd"],
-  ]);
+  await enter(
+    "ralph run --agent claude:opus min\t--foc\tx --max-us\t",
+    "run --agent claude:opus mine --focus x --max-usd".split(" "),
+  );
   await enter("ralph report \t", ["report", id.slice(0, 8)]);
   await enter("ralph export --format=c\t", ["export", "--format=csv"]);
   await enter("ralph run --prompt tas\t", ["run", "--prompt", "task.md"]);

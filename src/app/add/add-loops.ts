@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { LOOP_FILE } from "../../loop/find.js";
+import { LOOP_FILE, placesFor } from "../../loop/find.js";
 import { readLoop } from "../../loop/read.js";
 import { findProgram } from "../../process/find-program.js";
 import { listSome } from "../../runner/feedback.js";
@@ -20,7 +20,6 @@ export interface AddRequest {
   isGlobal: boolean;
   mayReplace: boolean;
   cwd: string;
-  home: string;
   environment: NodeJS.ProcessEnv;
 }
 
@@ -32,8 +31,9 @@ export interface AddedLoop extends Pick<LoopCheck, "name" | "commandLines" | "wa
 
 /** Installs a repository's loops, all of them or none. It runs nothing that the repository holds. */
 export async function addLoops(request: AddRequest): Promise<AddedLoop[]> {
-  const { cwd, home, environment } = request;
-  const source = parseSource(request.source, request);
+  const { cwd, environment } = request;
+  const { home } = placesFor(cwd, cwd, environment);
+  const source = parseSource(request.source, { cwd, home });
   if (findProgram("git", cwd, environment.PATH) === null) throw new UserError("Adding loops needs git. Install it.");
   const shelf = join(request.isGlobal ? home : cwd, ".agents", "ralphs");
 

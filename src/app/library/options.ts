@@ -1,18 +1,22 @@
 import { realpathSync, statSync } from "node:fs";
-import { homedir } from "node:os";
 import { resolve } from "node:path";
 import * as z from "zod";
 import { findLineProblem } from "../../loop/command-line.js";
 import { DEFAULT_AGENT, normaliseAgent } from "../../loop/dialects/poe-agents.js";
-import { findLoopFile } from "../../loop/find.js";
+import { findLoopFile, placesFor } from "../../loop/find.js";
 import { UserError } from "../../text/user-error.js";
 import { describeIssues } from "../../views/export/event-schema.js";
 import type { Recipe } from "../recipe.js";
 import type { RalphRunOptions, RuntimeOptions } from "./contract.js";
 
 const RUNTIME_KEYS = [
-  ...["runtime", "runtimeImage", "runtimeTemplate", "runtimeConfigCwd"],
-  ...["detach", "mountPoeCode", "runnerSync"],
+  "runtime",
+  "runtimeImage",
+  "runtimeTemplate",
+  "runtimeConfigCwd",
+  "detach",
+  "mountPoeCode",
+  "runnerSync",
 ];
 
 const agentLine = z
@@ -49,9 +53,10 @@ export function toRecipe(options: RalphRunOptions, environment: NodeJS.ProcessEn
   }
 
   const project = findProject(resolve(options.cwd ?? "."));
-  const home = resolve(options.homeDir ?? (environment.HOME || homedir()));
+  const places = placesFor(project, project, environment);
+  const home = resolve(options.homeDir ?? places.home);
   return {
-    file: findLoopFile(docPath, { cwd: project, project, home, searchPath: environment.RALPH_PATH }),
+    file: findLoopFile(docPath, { ...places, home }),
     isPrompt: false,
     project,
     home,
