@@ -1,15 +1,14 @@
-import { chmodSync, rmSync, writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { execa } from "execa";
+import { buildCommand } from "./build-command.js";
 import { composeNotices } from "./notices.js";
 
 const COMMON = { outdir: "dist", bundle: true, minify: true, metafile: true, logLevel: "warning" };
 
 const FOR_NODE = {
   ...COMMON,
-  // Each dynamic import becomes a chunk of its own, so a run loads only what it uses.
-  splitting: true,
   format: "esm",
   platform: "node",
   target: "node20.19",
@@ -20,6 +19,8 @@ const FOR_NODE = {
     "react-devtools-core": "./scripts/empty-module.js",
     // atomically imports it, and it takes over every signal as it loads, only to remove a temporary file.
     "when-exit": "./scripts/no-exit-handler.js",
+    // gray-matter only splits the file here, and is given another engine.
+    "js-yaml": "./scripts/no-yaml-engine.cjs",
   },
   // Bundled CommonJS packages still call `require` for Node's own modules.
   banner: {
@@ -33,10 +34,10 @@ rmSync("dist", { recursive: true, force: true });
 const [schema, , ...bundles] = await Promise.all([
   describeExport(),
   execa("tsc", ["--project", "tsconfig.types.json"], { preferLocal: true, stdio: "inherit" }),
-  build({ ...FOR_NODE, entryPoints: { cli: "src/cli/main.ts", reaper: "src/process/reaper.ts" } }),
-  // Apart from the command, whose start would be slowed by the smaller chunks that sharing makes.
+  buildCommand(FOR_NODE),
   build({
     ...FOR_NODE,
+    splitting: true,
     entryPoints: ["src/app/library.ts", "src/app/testing.ts"],
     chunkNames: "library/[name]-[hash]",
   }),
@@ -48,9 +49,8 @@ const [schema, , ...bundles] = await Promise.all([
     target: "es2022",
   }),
 ]);
-chmodSync("dist/cli.js", 0o755);
 writeFileSync("dist/export.schema.json", `${JSON.stringify(schema, null, 2)}\n`);
-writeFileSync("dist/THIRD-PARTY-NOTICES.txt", composeNotices(bundles));
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", composeNotices(bundles.flat()));
 
 async function describeExport() {
   const entryPoints = ["src/views/export/export-schema.ts"];

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import type { Report } from "../meter/report-shape.js";
 import { findProgram } from "../process/find-program.js";
-import { packagePath } from "../process/package-path.js";
+import { packagePath } from "../text/package-path.js";
 import { UserError } from "../text/user-error.js";
 import { projectGit } from "../workspace/git.js";
 import type { Surroundings } from "./session.js";

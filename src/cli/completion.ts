@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { Argument, type Command } from "commander";
-import { packagePath } from "../process/package-path.js";
+import { packagePath } from "../text/package-path.js";
 import type { Context } from "./context.js";
 import { examples } from "./help.js";
 

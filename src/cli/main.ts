@@ -1,18 +1,22 @@
-#!/usr/bin/env node
 import { CommanderError } from "commander";
-import { messageOf, UserError } from "../text/user-error.js";
-import { createContext } from "./context.js";
+import { isUserError, messageOf } from "../text/user-error.js";
+import { type Context, createContext } from "./context.js";
 import { createProgram } from "./program.js";
 
 const NO_RUN = 2;
 
-const context = createContext(process);
-try {
-  await createProgram(context).parseAsync();
-  process.exitCode = context.exitCode;
-} catch (error) {
-  // Commander has printed its own message or the help by now.
-  if (!(error instanceof CommanderError)) context.printError(messageOf(error));
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : NO_RUN;
-  else process.exitCode = error instanceof UserError ? NO_RUN : 1;
+void runCommand(createContext(process)).then((exitCode) => {
+  process.exitCode = exitCode;
+});
+
+async function runCommand(context: Context): Promise<number> {
+  try {
+    await createProgram(context).parseAsync();
+    return context.exitCode;
+  } catch (error) {
+    // Commander has printed its own message or the help by now.
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : NO_RUN;
+    context.printError(messageOf(error));
+    return isUserError(error) ? NO_RUN : 1;
+  }
 }

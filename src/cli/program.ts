@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { Command } from "commander";
-import { packagePath } from "../process/package-path.js";
+import { packagePath } from "../text/package-path.js";
 import { registerAdd } from "./add.js";
 import { registerCheck } from "./check.js";
 import { registerCompare } from "./compare.js";

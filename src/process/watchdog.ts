@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import type { Socket } from "node:net";
-import { packagePath } from "./package-path.js";
+import { packagePath } from "../text/package-path.js";
 import type { ProcessIdentity } from "./process-table.js";
 
 // The pipe closes when its writer dies, however it dies. Until then this costs one sleeping shell, not a second Node.

@@ -1,6 +1,12 @@
 /** A failure that the user can mend. Its message names the cause and the fix, and is shown without a stack trace. */
 export class UserError extends Error {
   override name = "UserError";
+  readonly isUserError = true;
+}
+
+/** Unlike `instanceof`, this holds for an error from a part that is bundled apart, such as the server. */
+export function isUserError(error: unknown): error is UserError {
+  return error instanceof Error && "isUserError" in error;
 }
 
 /** The message of anything that was thrown. */

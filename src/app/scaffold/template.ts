@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { stringify } from "yaml";
-import { packagePath } from "../../process/package-path.js";
+import { packagePath } from "../../text/package-path.js";
 import type { Recipe } from "./recipe.js";
 
 interface Choices {
