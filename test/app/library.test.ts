@@ -5,6 +5,7 @@ import { promisify } from "node:util";
 import { transformSync } from "esbuild";
 import { expect, test } from "vitest";
 import * as library from "../../dist/library.js";
+import { findProcess } from "../../src/process/process-table.js";
 import { createSandbox, loopFile, packageRoot } from "../support/sandbox.js";
 
 const { createMeter, parseEvent, runRalph, UserError } = library;
@@ -23,13 +24,7 @@ function runProgram(sandbox, code) {
   return promisify(execFile)(process.execPath, ["../program.mjs"], { cwd: sandbox.project, env: sandbox.env });
 }
 
-const isRunning = (sandbox) => {
-  try {
-    return process.kill(Number(sandbox.read("pid")), 0);
-  } catch {
-    return false;
-  }
-};
+const isRunning = (sandbox) => sandbox.exists("pid") && findProcess(Number(sandbox.read("pid"))) !== null;
 
 test("exports what the manual promises, and no more", () => {
   expect(Object.keys(library).sort()).toEqual([
@@ -90,6 +85,15 @@ test.for([
   const [{ path }] = await library.discoverDocs({ cwd: sandbox.project, homeDir: sandbox.home });
   await Promise.allSettled([run({ docPath: path, archive: true, runAgent })]);
   expect(library.parseFrontmatter(sandbox.read(path)).data.status).toEqual({ state, iteration });
+});
+
+test("runAgent works in the workspace of a ralph-lab spec", async () => {
+  const spec = { name: "tidy", input_document: "notes.md", prompt: "Edit $CURRENT", gate: { script: "gate.sh" } };
+  const files = { "goal.yaml": JSON.stringify(spec), "notes.md": "Notes", "gate.sh": "#!/bin/sh\n" };
+  const seen = [];
+  const runAgent = async ({ cwd }) => seen.push(readFileSync(join(cwd, "current.md"), "utf8")) && OK;
+  const { stopReason } = await setUp(files).run({ docPath: "goal.yaml", agent: "claude", runAgent });
+  expect([stopReason, seen]).toEqual(["completed", ["Notes"]]);
 });
 
 test("reads real usage from an agent's stream that runAgent hands back", async () => {
@@ -210,4 +214,12 @@ test("the manual's simulation passes its own assertions", async () => {
   const [, example] = /## Testing a loop.*?```ts\n(.*?)```/s.exec(manual);
   const code = example.replace("ralph-runtime/testing", join(packageRoot, "dist/testing.js"));
   expect(await runProgram(createSandbox(), code)).toEqual({ stdout: "", stderr: "" });
+});
+
+test("the agent is ended when the program that started the run is killed", async () => {
+  const { sandbox } = setUp({ "loop/RALPH.md": loopFile({ agent: SLEEPER }) });
+  const program = `import { runRalph } from "ralph-runtime";
+    await runRalph({ docPath: "loop", onEvent: ({ eventType }) => eventType === "usage" && process.kill(process.pid) });`;
+  await expect(runProgram(sandbox, program)).rejects.toMatchObject({ signal: "SIGTERM" });
+  await expect.poll(() => isRunning(sandbox)).toBe(false);
 });

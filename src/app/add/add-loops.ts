@@ -58,7 +58,9 @@ export async function addLoops(request: AddRequest): Promise<AddedLoop[]> {
 function refuseToReplace(loops: readonly OfferedLoop[], shelf: string): void {
   const taken = loops.map(({ name }) => name).filter((name) => isThere(join(shelf, name)));
   if (taken.length === 0) return;
-  throw new UserError(`${shelf} already has ${listSome(taken)}. --force replaces what is there, with your edits.`);
+  throw new UserError(
+    `${shelf} already has ${listSome(taken)}. Add --force to replace what is there and lose any edits.`,
+  );
 }
 
 async function stage(

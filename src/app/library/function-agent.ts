@@ -23,8 +23,9 @@ export function createFunctionAgent(line: string, loop: Loop, { project, run, on
   const specifier = parseSpecifier(line);
   const name = specifier?.agent ?? line;
   const model = loop.settings.model ?? specifier?.model ?? null;
-  const fixedInput = { agent: name, cwd: project, ...(model !== null && { model }), ...readPlanExtras(loop.file) };
-  const program = { file: name, args: [], cwd: project, env: {} };
+  const cwd = loop.workspace?.directory ?? project;
+  const fixedInput = { agent: name, cwd, ...(model !== null && { model }), ...readPlanExtras(loop.file) };
+  const program = { file: name, args: [], cwd, env: {} };
   const setup = { adapter: null, program, model, prices: new PriceList(loop.settings.meter.prices) };
 
   const launcher: Launcher = {
