@@ -40,6 +40,8 @@ const [schema, , ...bundles] = await Promise.all([
     splitting: true,
     entryPoints: ["src/app/library.ts", "src/app/testing.ts"],
     chunkNames: "library/[name]-[hash]",
+    // Node prints the line that threw an uncaught error, and a minified line would fill the screen.
+    minify: false,
   }),
   // Every web page holds these two in full, so that a saved report needs nothing else.
   build({

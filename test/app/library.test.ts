@@ -88,11 +88,17 @@ test.for([
 });
 
 test("runAgent works in the workspace of a ralph-lab spec", async () => {
-  const spec = { name: "tidy", input_document: "notes.md", prompt: "Edit $CURRENT", gate: { script: "gate.sh" } };
+  const spec = {
+    name: "tidy",
+    agent: { cmd: "claude" },
+    input_document: "notes.md",
+    prompt: "Edit $CURRENT",
+    gate: { script: "gate.sh" },
+  };
   const files = { "goal.yaml": JSON.stringify(spec), "notes.md": "Notes", "gate.sh": "#!/bin/sh\n" };
   const seen = [];
   const runAgent = async ({ cwd }) => seen.push(readFileSync(join(cwd, "current.md"), "utf8")) && OK;
-  const { stopReason } = await setUp(files).run({ docPath: "goal.yaml", agent: "claude", runAgent });
+  const { stopReason } = await setUp(files).run({ docPath: "goal.yaml", runAgent });
   expect([stopReason, seen]).toEqual(["completed", ["Notes"]]);
 });
 
