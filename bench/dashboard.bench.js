@@ -1,11 +1,10 @@
 // What the dashboard costs in a 160x50 terminal: processor time while the agent is silent, and memory while it floods.
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { spawn } from "@lydell/node-pty";
+import { cli, withScratch } from "./support.js";
 
-const CLI = join(import.meta.dirname, "../dist/cli.js");
 const IDLE_MS = 20_000;
 const LINES_A_SECOND = 4000;
 
@@ -30,9 +29,11 @@ setInterval(() => {
   while (line < end) console.log(\`line \${++line} of what the agent says, about src/part\${line % 97}/file\${line}.ts\`);
 }, 20);`;
 
-export default async function measure({ scale }) {
-  const project = mkdtempSync(join(tmpdir(), "ralph-bench-"));
-  const ralph = startRalph(project);
+export default function measure({ scale }) {
+  return withScratch((scratch) => measureDashboard(startRalph(scratch), scale));
+}
+
+async function measureDashboard(ralph, scale) {
   try {
     const lines = 100_000 * scale;
     await ralph.printUpTo(100);
@@ -59,22 +60,21 @@ export default async function measure({ scale }) {
     ];
   } finally {
     await ralph.stop();
-    rmSync(project, { recursive: true, force: true });
   }
 }
 
-function startRalph(project) {
+function startRalph({ project, env }) {
   const path = (file) => join(project, file);
   writeFileSync(path("probe.cjs"), PROBE);
   writeFileSync(path("agent.cjs"), AGENT);
   writeFileSync(path("target"), "0");
   writeFileSync(path("RALPH.md"), "---\nagent: node agent.cjs\nbudget: { time: 8h }\n---\nTalk.\n");
-  const child = spawn(process.execPath, ["--expose-gc", "--require", path("probe.cjs"), CLI, "run", "."], {
+  const child = spawn(process.execPath, ["--expose-gc", "--require", path("probe.cjs"), cli, "run", "."], {
     name: "xterm-256color",
     cols: 160,
     rows: 50,
     cwd: project,
-    env: { PATH: process.env.PATH, HOME: project, RALPH_HOME: path("state") },
+    env,
   });
 
   let recent = "";

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { cli, peakMemoryOf, withScratch } from "./support.js";
+import { cli, runNode, withScratch } from "./support.js";
 
 export default async function measure({ scale }) {
   const megabytes = 300 * scale;
@@ -12,7 +12,7 @@ export default async function measure({ scale }) {
     withScratch(({ project, env }) => {
       writeFileSync(join(project, "RALPH.md"), `---\n${JSON.stringify(settings)}\n---\n{{ commands.flood }} Work.`);
       // With a secret to look for, the log takes its slower path.
-      return peakMemoryOf([cli, "run", ".", "-n", "1"], { cwd: project, env: { ...env, SOME_KEY: "0123456789abcdef" } })
+      return runNode([cli, "run", ".", "-n", "1"], { cwd: project, env: { ...env, SOME_KEY: "0123456789abcdef" } })
         .megabytes;
     });
 
@@ -27,6 +27,12 @@ export default async function measure({ scale }) {
     {
       name: `peak memory, a text agent prints ${megabytes} MB`,
       value: await peakWith({ agent: flood }),
+      unit: "MB",
+      atMost: 150,
+    },
+    {
+      name: `peak memory, an agent prints ${megabytes} MB as one line`,
+      value: await peakWith({ agent: `head -c ${megabytes}000000 /dev/zero | tr '\\0' x` }),
       unit: "MB",
       atMost: 150,
     },

@@ -1,23 +1,15 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
 import { request } from "node:http";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { DEAD_OWNER, night, stamp, workedExample, writeRun } from "../test/server/sample-runs.js";
+import { cli, withScratch } from "./support.js";
 
-const CLI = join(import.meta.dirname, "../dist/cli.js");
 const CLIENTS = 50;
 
 export default async function measure({ scale }) {
   const rows = [];
   for (const benchmark of [posting, listing, reporting]) {
-    const home = mkdtempSync(join(tmpdir(), "ralph-bench-"));
-    try {
-      rows.push(...(await benchmark(home, scale)));
-    } finally {
-      rmSync(home, { recursive: true, force: true });
-    }
+    rows.push(...(await withScratch(({ root }) => benchmark(root, scale))));
   }
   return rows;
 }
@@ -95,7 +87,7 @@ function reporting(home, scale) {
 /** Starts `ralph serve`, and afterwards kills it with no chance to tidy up. */
 async function withServer(home, use) {
   const env = { PATH: process.env.PATH, RALPH_HOME: home };
-  const server = spawn(process.execPath, [CLI, "serve", "--port", "0"], { env, stdio: ["ignore", "pipe", "inherit"] });
+  const server = spawn(process.execPath, [cli, "serve", "--port", "0"], { env, stdio: ["ignore", "pipe", "inherit"] });
   try {
     const [url] = /http:\S+/.exec(await once(server.stdout, "data"));
     return await use((path, body) => ask(`${url}${path}`, body));

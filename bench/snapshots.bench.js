@@ -1,25 +1,22 @@
 // What an iteration pays to know its work: a checkpoint and a line count before the turn, and again after it.
 import { execFileSync } from "node:child_process";
-import { appendFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
+import { withScratch } from "./support.js";
 
 const ITERATIONS = 9;
 const CHANGED_FILES = 3;
 
-export default async function measure({ scale }) {
-  const scratch = mkdtempSync(join(tmpdir(), "ralph-bench-"));
-  try {
+export default function measure({ scale }) {
+  return withScratch(async ({ root: scratch }) => {
     const workspace = await bundle(join(scratch, "workspace.mjs"));
     return [
       ...(await measureProject(workspace, join(scratch, "small"), 500 * scale, 150)),
       ...(await measureProject(workspace, join(scratch, "large"), 20_000 * scale, 1000)),
     ];
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
-  }
+  });
 }
 
 async function bundle(outfile) {

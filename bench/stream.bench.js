@@ -1,11 +1,9 @@
-// How fast, and in how much memory, `ralph run` reads an agent that prints a great deal.
-import { spawnSync } from "node:child_process";
-import { closeSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync, writeSync } from "node:fs";
-import { tmpdir } from "node:os";
+// How fast, and in how much memory, `ralph run` reads a long stream.
+import { execFileSync } from "node:child_process";
+import { closeSync, openSync, writeFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
+import { cli, runNode, withScratch } from "./support.js";
 
-const CLI = join(import.meta.dirname, "../dist/cli.js");
-const MAX_MEGABYTES = 150;
 const ROUNDS = 3;
 
 const BARE_PARSER = `
@@ -13,30 +11,20 @@ import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 createInterface({ input: spawn("cat", ["stream.jsonl"]).stdout }).on("line", (line) => JSON.parse(line));
 `;
-const PEAK_REPORTER = `
-process.on("exit", () => require("node:fs").writeFileSync("peak", String(process.resourceUsage().maxRSS / 1024)));
-`;
 
 export default function measure({ scale }) {
-  const folder = mkdtempSync(join(tmpdir(), "ralph-bench-"));
-  try {
-    mkdirSync(join(folder, "loop"));
-    writeFileSync(join(folder, "loop/RALPH.md"), "Work.\n");
-    writeFileSync(join(folder, "bare.mjs"), BARE_PARSER);
-    writeFileSync(join(folder, "peak.cjs"), PEAK_REPORTER);
-    return [...measureStream(folder, 50_000 * scale), ...measureFloods(folder, 300 * scale)];
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+  return withScratch(({ project, env }) => measureStream({ cwd: project, env }, 50_000 * scale));
 }
 
-function measureStream(folder, messages) {
-  writeStream(join(folder, "stream.jsonl"), messages);
+function measureStream(place, messages) {
+  writeFileSync(join(place.cwd, "RALPH.md"), "---\nagent: cat stream.jsonl\n---\nWork.\n");
+  writeFileSync(join(place.cwd, "bare.mjs"), BARE_PARSER);
+  writeStream(join(place.cwd, "stream.jsonl"), messages);
   const rounds = Array.from({ length: ROUNDS }, () => ({
-    bare: runNode(folder, ["bare.mjs"]),
-    ralph: runRalph(folder, "cat stream.jsonl"),
+    bare: runNode(["bare.mjs"], place),
+    ralph: runNode([cli, "run", ".", "-n", "1"], place),
   }));
-  const { tokens } = JSON.parse(runNode(folder, [CLI, "report", "--json"], "pipe").stdout);
+  const { tokens } = JSON.parse(execFileSync(process.execPath, [cli, "report", "--json"], place));
   if (tokens.output !== 50 * messages) throw new Error(`The stream was metered as ${JSON.stringify(tokens)}.`);
 
   const fastest = (who) => Math.min(...rounds.map((round) => round[who].milliseconds));
@@ -45,21 +33,8 @@ function measureStream(folder, messages) {
   return [
     { name: `${name}: time`, value: fastest("ralph"), unit: "ms" },
     { name: `${name}: against only parsing it`, value: fastest("ralph") / fastest("bare"), unit: "x", atMost: 4 },
-    { name: `${name}: memory`, value: peak, unit: "MB", atMost: MAX_MEGABYTES },
+    { name: `${name}: memory`, value: peak, unit: "MB", atMost: 150 },
   ];
-}
-
-function measureFloods(folder, megabytes) {
-  const floods = {
-    "one line": `head -c ${megabytes}000000 /dev/zero | tr '\\0' x`,
-    "lines of text": `yes 'A line of ordinary length, as a test runner would print it.' | head -c ${megabytes}000000`,
-  };
-  return Object.entries(floods).map(([name, agent]) => ({
-    name: `${megabytes} MB from an agent as ${name}: memory`,
-    value: runRalph(folder, agent).megabytes,
-    unit: "MB",
-    atMost: MAX_MEGABYTES,
-  }));
 }
 
 function writeStream(path, messages) {
@@ -89,21 +64,4 @@ function writeStream(path, messages) {
     modelUsage: { [model]: { ...totals, costUSD: 54 } },
   });
   closeSync(file);
-}
-
-function runRalph(folder, agent) {
-  return runNode(folder, [CLI, "run", "loop", "-n", "1", "--agent", agent]);
-}
-
-function runNode(folder, args, output = "ignore") {
-  const env = { PATH: process.env.PATH, HOME: folder, RALPH_HOME: join(folder, "state") };
-  const startedAt = performance.now();
-  const { status, stdout, stderr } = spawnSync(process.execPath, ["--require", "./peak.cjs", ...args], {
-    cwd: folder,
-    env,
-    stdio: ["ignore", output, "pipe"],
-  });
-  const milliseconds = performance.now() - startedAt;
-  if (status !== 0) throw new Error(`${args.join(" ")} failed:\n${stderr}`);
-  return { milliseconds, stdout, megabytes: Number(readFileSync(join(folder, "peak"), "utf8")) };
 }

@@ -18,7 +18,7 @@ export async function withScratch(work) {
 }
 
 /** Runs Node to its end, and gives its time and its own peak of resident memory. */
-export function peakMemoryOf(args, options) {
+export function runNode(args, options) {
   const report = 'process.on("exit", () => require("node:fs").writeSync(3, String(process.resourceUsage().maxRSS)))';
   const preload = `data:text/javascript,import { createRequire } from "node:module"; const require = createRequire("/"); ${report}`;
   const startedAt = performance.now();

@@ -6,6 +6,8 @@ import { formatCount, formatUsd } from "../text/count.js";
 
 export const UNKNOWN = "unknown";
 
+export type Doubt = Pick<Tokens, "partial" | "estimated">;
+
 export function showTokens(tokens: Tokens, format = formatCount): string {
   return tokens.partial && tokens.total === 0 ? UNKNOWN : `${markOf(tokens)}${format(tokens.total)}`;
 }
@@ -15,9 +17,9 @@ export function showCost({ costUsd, costPartial, tokens }: SpendFigures): string
 }
 
 /** A Ralph figure, or tokens per line. It is as certain as the tokens that it was worked out from. */
-export function showRatio(ratio: number | null, tokens?: Tokens): string {
+export function showRatio(ratio: number | null, doubt?: Doubt): string {
   if (ratio === null) return UNKNOWN;
-  return `${tokens ? markOf(tokens) : ""}${ratio < 100 ? Number(ratio.toFixed(1)) : formatCount(ratio)}`;
+  return `${doubt ? markOf(doubt) : ""}${ratio < 100 ? Number(ratio.toFixed(1)) : formatCount(ratio)}`;
 }
 
 /** The figure that a trend follows: Ralph, or where no gate judges lines, tokens per unverified line. */
@@ -36,6 +38,6 @@ export function shortId(id: string): string {
   return /^[\da-f]{8}-/i.test(id) ? id.slice(0, 8) : id;
 }
 
-function markOf({ partial, estimated }: Pick<Tokens, "partial" | "estimated">): string {
+function markOf({ partial, estimated }: Doubt): string {
   return `${partial ? "≥" : ""}${estimated ? "~" : ""}`;
 }

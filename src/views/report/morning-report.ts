@@ -1,9 +1,9 @@
-import type { Report, ScopeFigures, TrendFigures } from "../../meter/report-shape.js";
+import type { IterationReport, Report, RevisionReport, ScopeFigures, TrendFigures } from "../../meter/report-shape.js";
 import type { SpendFigures } from "../../meter/spend.js";
 import { formatDateTime } from "../../text/clock-time.js";
-import { formatCount, formatPercent, formatUsd, plural } from "../../text/count.js";
+import { formatCount, formatPercent, plural } from "../../text/count.js";
 import { formatDuration } from "../../text/duration.js";
-import { showCost, showRatio, showTokens, trendFigure, UNKNOWN } from "../figures.js";
+import { type Doubt, showCost, showRatio, showTokens, trendFigure, UNKNOWN } from "../figures.js";
 import { describeLimits } from "../limits.js";
 import { type Block, facts, type Table, table } from "./document.js";
 import { describeEnergy, summarise } from "./summary.js";
@@ -43,7 +43,8 @@ export function section(text: string, blocks: Block[]): Block[] {
   return filled.length === 0 ? [] : [{ kind: "heading", text }, ...filled];
 }
 
-function scopeTable({ gained, codebase, tokens }: Report): Table {
+function scopeTable(report: Report): Table {
+  const { gained, codebase, tokens } = report;
   const ratio = (value: number) => showRatio(value, tokens);
   const rows: [string, keyof ScopeFigures, (value: number) => string][] = [
     ["Lines of code", "loc", formatCount],
@@ -51,7 +52,7 @@ function scopeTable({ gained, codebase, tokens }: Report): Table {
     ["Verification rate", "verificationRate", formatPercent],
     ["Ralph (tokens per verified line)", "ralph", ratio],
     ["Tokens per line", "tokensPerLoc", ratio],
-    ["Cost per verified line", "usdPerVloc", formatUsd],
+    ["Cost per verified line", "usdPerVloc", (costUsd) => showCost({ ...report, costUsd })],
     ["Verified lines a minute", "vlocPerMinute", (value) => showRatio(value)],
     ["Chance that a line fails a gate", "poeLoc", formatPercent],
   ];
@@ -84,13 +85,18 @@ function iterationBlocks(report: Report): Block[] {
   const edits = new Set(revisions.slice(1).map(({ firstIteration }) => firstIteration));
   const latest = iterations.length - ITERATIONS_SHOWN;
   const shown = iterations.filter(({ spike }, index) => spike || index >= latest);
+  // A cumulative figure is exact until the first iteration that is not.
+  const firstWith = (doubt: keyof Doubt) =>
+    iterations.find(({ tokens }) => tokens[doubt])?.number ?? Number.POSITIVE_INFINITY;
+  const [firstEstimated, firstPartial] = [firstWith("estimated"), firstWith("partial")];
+  const doubtUpTo = (number: number) => ({ estimated: number >= firstEstimated, partial: number >= firstPartial });
   const iterationTable = table(shown, {
     "#>": ({ number }) => String(number),
     Outcome: ({ outcome }) => outcome?.replace("_", " ") ?? "running",
     Story: ({ story }) => story ?? "",
     "Time>": ({ durationMs }) => formatDuration(durationMs),
     ...spendColumns(report),
-    ...trendColumns(report),
+    ...trendColumns(report, ({ number }: IterationReport) => doubtUpTo(number)),
     Notes: ({ spike, number }) => [spike && "▲ spike", edits.has(number) && "prompt edited"].filter(Boolean).join(", "),
   });
   if (shown.length === iterations.length) return [iterationTable];
@@ -128,7 +134,7 @@ function revisionTable(report: Report): Table {
     "From iteration>": ({ firstIteration }) => String(firstIteration),
     "Iterations>": ({ iterations }) => formatCount(iterations),
     ...spendColumns(report),
-    ...trendColumns(report),
+    ...trendColumns(report, ({ tokens }: RevisionReport) => tokens),
   });
 }
 
@@ -164,13 +170,14 @@ function spendColumns({ costUsd }: Report) {
   };
 }
 
-function trendColumns({ gained, tokens }: Report) {
-  type Row = Pick<TrendFigures, "loc" | "vloc" | "ralph" | "tokensPerLoc">;
+type TrendRow = Pick<TrendFigures, "loc" | "vloc" | "ralph" | "tokensPerLoc">;
+
+function trendColumns<Row extends TrendRow>({ gained, tokens }: Report, doubtOf: (row: Row) => Doubt = () => tokens) {
   const count = (lines: number | null) => (lines === null ? "" : formatCount(lines));
   return {
     "Lines>": ({ loc }: Row) => count(loc),
     "Verified>": ({ vloc }: Row) => count(vloc),
     [gained.vloc === null ? "Per unverified line>" : "Ralph>"]: (row: Row) =>
-      row.loc === null ? "" : showRatio(trendFigure(row), tokens),
+      row.loc === null ? "" : showRatio(trendFigure(row), doubtOf(row)),
   };
 }
