@@ -1,6 +1,7 @@
 import { readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { findProcess } from "../../src/process/process-table.js";
 import { createSandbox, loopFile } from "../support/sandbox.js";
 
 const loop = (body = "Work.", keys = {}) => loopFile({ agent: "cat", ...keys }, body);
@@ -197,4 +198,14 @@ test("says when a repository has no loop, or too large a one", async () => {
   source.write({ "RALPH.md": loop(), "data.bin": Buffer.alloc(51 * 2 ** 20) });
   source.commit();
   expect((await user.ralph("add", url)).stderr).toContain("over 5,000 files or 50 MB");
+});
+
+test("a fetch that hangs ends with ralph", async () => {
+  // This stands in for ssh, so no connection is made.
+  const user = createSandbox({ files: { ssh: '#!/bin/sh\necho $$ > "$HOME/../project/pid"\nexec sleep 600\n' } });
+  const env = { GIT_SSH: user.path("ssh"), GIT_SSH_VARIANT: "simple", TMPDIR: user.root };
+  const adding = user.start(["add", "ssh://localhost/loops.git"], { env });
+  await expect.poll(() => user.exists("pid") && user.read("pid")).toMatch(/\d\n/);
+  adding.child.kill("SIGINT");
+  await expect.poll(() => findProcess(Number(user.read("pid")))).toBeNull();
 });

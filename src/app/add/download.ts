@@ -1,3 +1,6 @@
+import { capture } from "../../process/capture.js";
+import { Supervisor } from "../../process/supervisor.js";
+import { MINUTE } from "../../text/duration.js";
 import { messageOf, UserError } from "../../text/user-error.js";
 import { type Environment, type Git, projectGit } from "../../workspace/git.js";
 import { PROTOCOLS, type Source, withoutCredentials } from "./source.js";
@@ -16,18 +19,15 @@ export interface Download {
   read(entries: readonly Entry[]): Promise<Buffer[]>;
 }
 
+const FETCH_TIMEOUT_MS = 10 * MINUTE;
 const KINDS: Record<string, Entry["kind"]> = { 100755: "executable", 120000: "symlink", 160000: "submodule" };
 
 /** Fetches a commit into a bare repository. With no checkout, no hook, filter or submodule has a chance to run. */
 export async function download(source: Source, directory: string, environment: Environment): Promise<Download> {
-  const git = projectGit(directory, environment).withVariables({
-    GIT_DIR: directory,
-    GIT_ALLOW_PROTOCOL: PROTOCOLS.join(":"),
-    GIT_ASKPASS: environment.GIT_ASKPASS,
-  });
+  const git = projectGit(directory, environment).withVariables({ GIT_DIR: directory });
   await git.text(["init", "--quiet", "--bare", "--template="]);
-  const commit = await fetchCommit(git, source).catch((error) => {
-    throw explainFailure(source, messageOf(error).replace(`git fetch failed in ${directory}: `, ""));
+  const commit = await fetchCommit(git, source, (args) => runFetch(directory, args, environment)).catch((error) => {
+    throw explainFailure(source, messageOf(error));
   });
 
   const listing = await git.text(["ls-tree", "-r", "-l", "-z", commit]);
@@ -39,9 +39,8 @@ export async function download(source: Source, directory: string, environment: E
   return { commit, entries, read: (wanted) => readObjects(git, wanted) };
 }
 
-async function fetchCommit(git: Git, { url, ref }: Source): Promise<string> {
-  const fetch = (flags: string[], ...refs: string[]) =>
-    git.text(["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", ...flags, "--", url, ...refs]);
+async function fetchCommit(git: Git, { url, ref }: Source, run: (args: string[]) => Promise<void>): Promise<string> {
+  const fetch = (flags: string[], ...refs: string[]) => run([...flags, "--", url, ...refs]);
   let name = "FETCH_HEAD";
   try {
     await fetch(["--depth=1"], ref ?? "HEAD");
@@ -54,6 +53,25 @@ async function fetchCommit(git: Git, { url, ref }: Source): Promise<string> {
   const commit = await git.ask(["rev-parse", "--verify", `${name}^{commit}`]);
   if (commit === null) throw new Error(`couldn't find remote ref ${ref}`);
   return commit;
+}
+
+/** A fetch can hang on the network, so it is supervised: it has a timeout, and ends when ralph does. */
+async function runFetch(directory: string, args: string[], environment: Environment): Promise<void> {
+  const fetch = [
+    "-c",
+    "core.hooksPath=/dev/null",
+    "fetch",
+    "--quiet",
+    "--no-tags",
+    "--no-recurse-submodules",
+    "--no-auto-gc",
+  ];
+  const env = { GIT_DIR: directory, GIT_ALLOW_PROTOCOL: PROTOCOLS.join(":"), GIT_TERMINAL_PROMPT: "0", LC_ALL: "C" };
+  const program = { file: "git", args: [...fetch, ...args], cwd: directory, env };
+  const supervisor = new Supervisor({ environment });
+  const { failure, exit, stderr } = await capture(supervisor, program, { timeoutMs: FETCH_TIMEOUT_MS });
+  supervisor.close();
+  if (failure !== null) throw new Error((exit.timedOut ? "" : stderr.toString()) || failure);
 }
 
 function explainFailure({ shownUrl, ref }: Source, cause: string): UserError {
