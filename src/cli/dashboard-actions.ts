@@ -1,5 +1,4 @@
 import { statSync } from "node:fs";
-import { execa } from "execa";
 import { locatePatch } from "../app/review-run.js";
 import { BoundedOutput } from "../process/bounded-output.js";
 import { FileTail } from "../store/file-tail.js";
@@ -10,6 +9,7 @@ import { UserError } from "../text/user-error.js";
 import { describeActivity } from "../views/activity.js";
 import { readPatch } from "../workspace/patch.js";
 import type { Context } from "./context.js";
+import { openEditor } from "./editor.js";
 
 const VIEWED_BYTES = 1024 * 1024;
 
@@ -17,10 +17,9 @@ const VIEWED_BYTES = 1024 * 1024;
 export function dashboardActions({ environment }: Context, folder: RunFolder) {
   return {
     async edit(file: string): Promise<void> {
-      const editor = environment.EDITOR || environment.VISUAL || "vi";
-      // The variable may hold flags, as in `code --wait`, so a shell reads it.
-      const { failed } = await execa("sh", ["-c", `${editor} "$1"`, "sh", file], { stdio: "inherit", reject: false });
-      if (failed) throw new UserError(`The editor "${editor}" failed. Set EDITOR to one that is installed.`);
+      // What a posted run names is a file of another machine.
+      if (folder.readOwner() === null) throw new UserError("This run is only metered here. Edit it where it runs.");
+      await openEditor(file, environment);
     },
 
     async read(iteration: number, what: "prompt" | "output" | "diff"): Promise<string> {

@@ -1,5 +1,7 @@
 import { renameSync } from "node:fs";
 import { expect, test } from "vitest";
+import { RunStore } from "../../../src/store/store.js";
+import { KEYS, openShell } from "../../support/terminal.js";
 import { createStage, LOOP } from "./stage.js";
 
 test("says which iteration will take a good edit, until it has", async () => {
@@ -41,7 +43,7 @@ test("holds a frontmatter edit until r applies it", async () => {
   await terminal.shows("iteration 2 of 5");
 
   terminal.press("r");
-  await terminal.shows("The frontmatter will apply before the next iteration.");
+  await terminal.shows(/✎ The frontmatter will apply before the next[\s\S]*iteration\./);
   stage.finish(2);
   await terminal.shows("iteration 3 of 9");
   await terminal.hides("Frontmatter is waiting");
@@ -86,4 +88,35 @@ test("says so when the editor cannot be started", async () => {
   const terminal = await createStage().run({ env: { EDITOR: "no-such-editor" } });
   terminal.press("e");
   await terminal.shows(/Agent working[\s\S]*› .*no-such-editor/);
+});
+
+test("SIGTERM ends the editor together with ralph", async () => {
+  const editor = '#!/bin/sh\necho "Editing as $$."\nread line\n';
+  const stage = createStage({}, { files: { editor } });
+  const terminal = await stage.run({ env: { EDITOR: stage.sandbox.path("editor") } });
+  terminal.press("e");
+  await terminal.shows(/Editing as \d+\./);
+  const pid = Number(/\d+/.exec(terminal.screen()));
+  terminal.child.kill("SIGTERM");
+  expect((await terminal.done).code).toBe(143);
+  expect(() => process.kill(pid, 0)).toThrow("ESRCH");
+  expect(terminal.isRestored()).toBe(true);
+});
+
+test("Ctrl+Z and Ctrl+C in the editor neither suspend nor stop the run", async () => {
+  const stage = createStage({}, { files: { editor: EDITOR } });
+  const shell = await openShell(stage.sandbox, { env: { EDITOR: stage.sandbox.path("editor") } });
+  shell.press("ralph run tidy\r");
+  await shell.shows("Agent working");
+  shell.press("e");
+  await shell.shows("Add a line:");
+  shell.press(KEYS.ctrlZ, KEYS.ctrlC);
+  await shell.shows("Agent working");
+  stage.finish(1);
+  await shell.shows(/iteration 2[\s\S]*Agent working/);
+  expect(shell.screen()).not.toContain("The editor");
+
+  const store = new RunStore(stage.sandbox.ralphHome);
+  process.kill(store.folder(store.ids()[0]).readOwner().pid, "SIGINT");
+  await shell.shows("Stopping after this iteration.");
 });
