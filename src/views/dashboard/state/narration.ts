@@ -45,6 +45,8 @@ export function narrateEvent({ eventType, payload }: RunEvent): Entry[] {
       return remark(WARNING, `Reverted the work. ${UNDO}`);
     case "revision_start":
       return payload.revision === 1 ? [] : remark(EDIT, `Now on revision ${payload.revision} of the prompt`);
+    case "reload_requested":
+      return remark(EDIT, "The frontmatter will apply before the next iteration.");
     case "settings_changed":
       return remark(EDIT, `Applied ${payload.changes.join(", ")}`);
     case "feedback_added":

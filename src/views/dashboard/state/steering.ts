@@ -12,10 +12,7 @@ const KEYS: Record<string, (scene: Scene) => Step> = {
     const file = scene.state.start.loop?.file;
     return file === undefined ? reply("This run has no file to edit.", scene) : { effect: { type: "edit", file } };
   },
-  r(scene) {
-    if (!hasWaitingEdit(scene)) return reply("No frontmatter edit is waiting.", scene);
-    return { ...send({ type: "reload" }), ...reply("The frontmatter will apply before the next iteration.", scene) };
-  },
+  r: (scene) => (hasWaitingEdit(scene) ? send({ type: "reload" }) : reply("No frontmatter edit is waiting.", scene)),
   w: (scene) => (canSkipWait(scene) ? send({ type: "skip_wait" }) : reply("There is no wait to skip.", scene)),
 };
 
