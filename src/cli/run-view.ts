@@ -15,7 +15,7 @@ import type { ViewFlags } from "./run-flags.js";
 
 export interface Handles {
   mode: "run" | "watch";
-  send(control: Control): void;
+  send(control: Control): unknown;
   interrupt(): void;
 }
 

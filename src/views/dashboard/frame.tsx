@@ -42,7 +42,6 @@ export function createFrameDrawer(): DrawFrame {
   };
 }
 
-// Ink's own painter clears the scrollback when a frame fills the terminal, and draws nothing where CI is set.
 function render(band: ReactNode, { width, height }: Size): string[] {
   const boxed = (
     <Box paddingLeft={MARGIN} height={height}>

@@ -14,7 +14,8 @@ import { type Effect, FIRST_VIEW, type Input, isOver, type Page, type Scene } fr
 
 /** The message of an error from any of these is shown to the operator. */
 export interface DashboardActions {
-  send(control: Control): void;
+  /** It may return a promise, for the sake of its error. */
+  send(control: Control): unknown;
   /** Ctrl+C, in `run` mode. */
   interrupt(): void;
   /** Has the terminal to itself until it settles. */
@@ -36,7 +37,9 @@ export interface DashboardOptions {
 export interface Dashboard extends Required<Omit<RunListener, "onPastEvent">> {
   /** The watched run's process is gone. */
   markCrashed(): void;
-  /** The operator has left a watched run: by a key, by a signal, or by closing the terminal. */
+  /** The watched run is about to be replayed from its start. */
+  startOver(): void;
+  /** The operator has left a watched run, by a key or by closing the terminal. */
   left: Promise<void>;
   /** Restores the terminal. If an editor has it, this waits for the editor. */
   close(): Promise<void>;
@@ -47,20 +50,17 @@ export function openDashboard(options: DashboardOptions): Dashboard {
   return new LiveDashboard(options);
 }
 
-// In `run` mode these are the runner's. Left to their default, they would end a watcher with the terminal unrestored.
-const LEAVING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-
 class LiveDashboard implements Dashboard {
   #leave = () => {};
   readonly left = new Promise<void>((resolve) => {
     this.#leave = () => resolve();
   });
 
-  readonly #feed = new Feed();
   readonly #draw = createFrameDrawer();
   readonly #pacer = new Pacer(() => this.#guard(() => this.#paint()));
   readonly #screen: Screen;
   #state = createRunState("");
+  #feed = new Feed();
   #view = FIRST_VIEW;
   #isCrashed = false;
   #isClosed = false;
@@ -79,7 +79,6 @@ class LiveDashboard implements Dashboard {
       onStale: () => this.#pacer.now(),
       onGone: this.#leave,
     });
-    if (mode === "watch") for (const signal of LEAVING_SIGNALS) process.on(signal, this.#leave);
     this.#guard(() => this.#screen.take());
   }
 
@@ -97,6 +96,13 @@ class LiveDashboard implements Dashboard {
   readonly markCrashed = (): void => {
     this.#isCrashed = true;
     this.#pacer.soon();
+  };
+
+  readonly startOver = (): void => {
+    this.#feed = new Feed();
+    this.#view = { ...this.#view, held: null };
+    this.#isCrashed = false;
+    this.#isReplaying = true;
   };
 
   readonly close = async (): Promise<void> => {
@@ -128,7 +134,8 @@ class LiveDashboard implements Dashboard {
     const { actions } = this.options;
     switch (effect.type) {
       case "send":
-        return actions.send(effect.control);
+        await actions.send(effect.control);
+        return;
       case "interrupt":
         return actions.interrupt();
       case "leave":
@@ -170,7 +177,6 @@ class LiveDashboard implements Dashboard {
   #shutDown(): void {
     this.#isClosed = true;
     this.#pacer.stop();
-    for (const signal of LEAVING_SIGNALS) process.off(signal, this.#leave);
     this.#screen.release();
   }
 }

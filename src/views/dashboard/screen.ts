@@ -23,7 +23,10 @@ export interface ScreenOptions {
   onGone(): void;
 }
 
-/** The terminal, while the dashboard has it. */
+/**
+ * The terminal, while the dashboard has it. Ink lays the frames out, but does not paint them: its painter clears the
+ * scrollback when a frame fills the terminal, and draws nothing where CI is set.
+ */
 export class Screen {
   #isHeld = false;
   #isGone = false;

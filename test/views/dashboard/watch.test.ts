@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { night, writeRun } from "../../server/sample-runs.js";
 import { KEYS, openShell, startInTerminal } from "../../support/terminal.js";
 import { createStage } from "./stage.js";
 
@@ -70,4 +71,29 @@ test("Ctrl+Z suspends the watcher, and fg brings it back", async () => {
   await shell.shows("Said before.");
   shell.press("q");
   await expect.poll(shell.isRestored).toBe(true);
+});
+
+test("takes up a run again when it is resumed, and tells nothing twice", async () => {
+  const stage = createStage();
+  const { child } = await startElsewhere(stage);
+  const terminal = startInTerminal(stage.sandbox, ["watch"]);
+  await terminal.shows("Agent working");
+  child.kill("SIGKILL");
+  await terminal.shows("Crashed");
+
+  stage.cue(2, { say: "Said after." });
+  stage.sandbox.start(["resume"]);
+  await terminal.shows(/Agent working[\s\S]*resumed[\s\S]*Said after\./);
+  expect(terminal.screen().match(/resumed/g)).toHaveLength(1);
+});
+
+test("a run that was posted here cannot be steered or edited, and says so", async () => {
+  const { sandbox } = createStage();
+  writeRun(sandbox.ralphHome, night({ iterations: 1, ended: false }), null);
+  const terminal = startInTerminal(sandbox, ["watch", "night"]);
+  await terminal.shows("q leave");
+  terminal.press("S");
+  await terminal.shows("Steer it where it runs.");
+  terminal.press("e");
+  await terminal.shows("Edit it where it runs.");
 });
