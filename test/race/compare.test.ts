@@ -85,3 +85,13 @@ test("the command compares runs and export files, each once, by id or by tag", a
     expect.stringContaining("2 error: loop/RALPH.md is not the export of a run"),
   ]);
 });
+
+test("a posted run that ended well is done, whatever words it gave as its reason", () => {
+  const runs = [
+    run("lost", { stopReason: "Gave up", success: false, costUsd: 1 }),
+    run("ours", { costUsd: 3 }),
+    run("theirs", { stopReason: "All stories completed", hasGoal: false, costUsd: 2 }),
+  ];
+  const text = asText(composeRanking(runs.map((run) => ({ label: run.id, run, branch: null }))));
+  expect(text).toMatch(/2 of 3 done\n.*\n.*theirs +done .*\n.*ours +done .*\n.*lost +failed /);
+});

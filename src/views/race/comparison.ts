@@ -1,10 +1,11 @@
 import type { RunBrief } from "../../meter/report-shape.js";
 import { formatCompact, formatCount, formatUsd } from "../../text/count.js";
 import { formatDuration } from "../../text/duration.js";
+import { isDone, isOwnReason } from "../endings.js";
 import { shortId, showCost, showRatio, showTokens, UNKNOWN } from "../figures.js";
 import { type Block, type Table, table } from "../report/document.js";
 import { type Branch, composeBranch } from "./branches.js";
-import { type Group, isDone, rankRuns, type Spread } from "./ranking.js";
+import { type Group, rankRuns, type Spread } from "./ranking.js";
 
 export interface Entry {
   label: string;
@@ -22,7 +23,7 @@ export function composeRanking(entries: readonly Entry[]): Block[] {
     Model: ({ label }) => label,
     Loop: ({ run }) => (isOneLoop ? "" : (run.loop ?? "")),
     Run: ({ run }) => shortId(run.id),
-    Result: ({ run }) => run.stopReason ?? run.status,
+    Result: ({ run }) => resultOf(run),
     "Cost>": ({ run }) => showCost(run),
     "Ralph>": ({ run }) => showRatio(run.gained.ralph, run.tokens),
     "Tokens>": ({ run }) => showTokens(run.tokens, formatCompact),
@@ -79,9 +80,14 @@ export function composeGroups(groups: readonly Group[], tag: string, runs: reado
   ];
 }
 
+function resultOf({ stopReason, status, success }: RunBrief): string {
+  if (stopReason === null) return status;
+  return isOwnReason(stopReason) ? stopReason : success ? "done" : "failed";
+}
+
 function describeOutcome(runs: readonly RunBrief[]): string {
   const done = runs.filter(isDone).length;
-  return done > 0 || runs.some(({ hasGoal }) => hasGoal)
+  return done > 0 || runs.some(({ hasGoal, loop }) => hasGoal || loop === null)
     ? `${done} of ${runs.length} done`
     : "no run has a goal to meet";
 }

@@ -1,4 +1,5 @@
 import type { RunBrief } from "../../meter/report-shape.js";
+import { isDone } from "../endings.js";
 
 /** A figure over several runs. Those in which it is unknown are left out, and `known` counts the rest. */
 export interface Spread {
@@ -50,10 +51,6 @@ export function groupRuns(runs: readonly RunBrief[], tag: string): Group[] {
     costUsd?.median ?? null,
     ralph?.median ?? null,
   ]);
-}
-
-export function isDone({ stopReason }: RunBrief): boolean {
-  return stopReason === "done";
 }
 
 function summarise(value: string | null, runs: readonly RunBrief[]): Group {

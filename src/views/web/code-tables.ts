@@ -1,9 +1,9 @@
 import { html } from "hono/html";
-import type { Report, ScopeFigures } from "../../meter/report-shape.js";
+import type { Report } from "../../meter/report-shape.js";
 import type { GateRecord } from "../../meter/run-state.js";
 import { stripControlCodes } from "../../text/control-codes.js";
 import { formatCount, formatPercent, plural } from "../../text/count.js";
-import { showCost, showRatio } from "../figures.js";
+import { scopeRows } from "../breakdowns.js";
 import { aside, badge, type Content, code, known, section, table, userText } from "./markup.js";
 
 /** What became of the code: its lines, its gates, and the work that was undone. */
@@ -11,22 +11,12 @@ import { aside, badge, type Content, code, known, section, table, userText } fro
 const OPEN_UNDO_ROWS = 6;
 
 export function scopeTable(report: Report): Content {
-  const { gained, codebase, lines, tokens } = report;
+  const { lines } = report;
   if (lines === null) return null;
-  const rows: [string, (scope: ScopeFigures) => string][] = [
-    ["Code lines", ({ loc }) => known(loc)],
-    ["Verified lines", ({ vloc }) => known(vloc)],
-    ["Share verified", ({ verificationRate }) => known(verificationRate, formatPercent)],
-    ["Ralph", ({ ralph }) => showRatio(ralph, tokens)],
-    ["Tokens per line", ({ tokensPerLoc }) => showRatio(tokensPerLoc, tokens)],
-    ["Cost per verified line", ({ usdPerVloc }) => showCost({ ...report, costUsd: usdPerVloc })],
-    ["Verified lines a minute", ({ vlocPerMinute }) => showRatio(vlocPerMinute)],
-    ["Chance of error per line", ({ poeLoc }) => known(poeLoc, formatPercent)],
-  ];
-  const body = table(rows, [
-    { heading: "Figure", cell: ([name]) => name },
-    { heading: "Gained", isFigure: true, cell: ([, show]) => show(gained) },
-    { heading: "Codebase", isFigure: true, cell: ([, show]) => show(codebase) },
+  const body = table(scopeRows(report), [
+    { heading: "Figure", cell: ({ label }) => label },
+    { heading: "Gained", isFigure: true, cell: ({ gained }) => gained },
+    { heading: "Codebase", isFigure: true, cell: ({ codebase }) => codebase },
   ]);
   const note = `Gained is this run's own work. Neither counts the ${plural(lines.testLoc, "line")} of tests.`;
   return section("Both scopes", note, body, { isWide: false });

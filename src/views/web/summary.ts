@@ -2,6 +2,7 @@ import { html } from "hono/html";
 import type { Report } from "../../meter/report-shape.js";
 import { formatCompact, formatCount, formatUsd, plural } from "../../text/count.js";
 import { formatDuration } from "../../text/duration.js";
+import { countOutcomes } from "../breakdowns.js";
 import { shortId, showCost, showRatio, showTokens, UNKNOWN, whyNoRalph } from "../figures.js";
 import { type Content, code, known, type Markup, tagList, time, userText } from "./markup.js";
 import { explainEnding, statusOf } from "./status.js";
@@ -92,11 +93,8 @@ function tokensTile({ tokens, joules, limits }: Report): Markup {
 }
 
 function iterationsTile({ iterations, limits }: Report): Markup {
-  const counts = new Map<string, number>();
-  for (const { outcome } of iterations) counts.set(outcome ?? "running", (counts.get(outcome ?? "running") ?? 0) + 1);
-  const outcomes = [...counts].map(([outcome, count]) => `${formatCount(count)} ${outcome.replace("_", " ")}`);
   const limit = limits?.iterations == null ? null : `limit ${formatCount(limits.iterations)}`;
-  return tile("Iterations", formatCount(iterations.length), ...outcomes, limit);
+  return tile("Iterations", formatCount(iterations.length), ...countOutcomes(iterations), limit);
 }
 
 function timeTile({ durationMs, waitedMs, limits }: Report): Markup {

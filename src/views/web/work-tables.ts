@@ -4,6 +4,7 @@ import type { Report, StoryReport, TrendFigures } from "../../meter/report-shape
 import type { SpendFigures } from "../../meter/spend.js";
 import { formatCount } from "../../text/count.js";
 import { formatDuration } from "../../text/duration.js";
+import { nameOutcome } from "../breakdowns.js";
 import { showCost, showRatio, showTokens, trendFigure, UNKNOWN } from "../figures.js";
 import { aside, badge, type Column, type Content, known, section, type Tone, table, userText } from "./markup.js";
 
@@ -99,7 +100,7 @@ export function iterationTable(report: Report): Content {
     {
       heading: "Outcome",
       cell: ({ outcome, message }) => [
-        outcome === null ? badge("live", "running") : badge(OUTCOME_TONES[outcome], outcome.replace("_", " ")),
+        badge(outcome === null ? "live" : OUTCOME_TONES[outcome], nameOutcome({ outcome })),
         aside(message && userText(message)),
       ],
     },

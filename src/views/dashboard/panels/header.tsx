@@ -4,6 +4,7 @@ import type { Phase, RunState } from "../../../meter/run-state.js";
 import { totalTokens } from "../../../meter/spend.js";
 import { formatDateTime, formatTimeOfDay } from "../../../text/clock-time.js";
 import { DAY, formatDuration, MINUTE, SECOND } from "../../../text/duration.js";
+import { isOwnReason, nameEnding } from "../../endings.js";
 import { shortId } from "../../figures.js";
 import { aside, faint, gap, join, type Line, lineWidth, safe, span, spread } from "../drawing/line.js";
 import { Lines, type Size } from "../drawing/lines.js";
@@ -22,16 +23,6 @@ const WAITS: Record<WaitReason, string> = {
   usage_limit: "Usage limit",
   idle: "Idle",
   pause: "Paused",
-};
-
-const ENDS: Record<string, string> = {
-  done: "Done",
-  max_iterations: "Out of iterations",
-  budget: "Budget reached",
-  usage_limit: "Usage limit",
-  stopped: "Stopped",
-  stalled: "Stalled",
-  failed: "Failed",
 };
 
 /** Which run this is, and what it is doing. */
@@ -66,8 +57,9 @@ function status(scene: Scene, width: number): Line {
   const { state, now } = scene;
   const { phase, end } = state;
   if (end !== null) {
-    const word = ENDS[end.reason ?? (end.success ? "done" : "failed")] ?? "Ended";
-    return [end.success ? PASSED : FAILED, gap(1), ...join([[span(word, "strong")], aside(end.message)])];
+    const word = nameEnding(end.reason, end.success);
+    const why = end.message ?? (isOwnReason(end.reason) ? null : end.reason);
+    return [end.success ? PASSED : FAILED, gap(1), ...join([[span(word, "strong")], aside(why)])];
   }
   if (scene.isCrashed)
     return [FAILED, gap(1), ...join([[span("Crashed", "strong")], aside("ralph resume continues it")])];
