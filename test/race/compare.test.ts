@@ -6,6 +6,7 @@ import { paletteFor } from "../../src/views/palette.js";
 import { composeGroups, composeRanking } from "../../src/views/race/comparison.js";
 import { groupRuns, rankRuns } from "../../src/views/race/ranking.js";
 import { setAsText } from "../../src/views/report/set-text.js";
+import { stamp } from "../server/sample-runs.js";
 import { createProject } from "./project.js";
 
 function run(id, { ralph = null, ...figures } = {}) {
@@ -94,4 +95,23 @@ test("a posted run that ended well is done, whatever words it gave as its reason
   ];
   const text = asText(composeRanking(runs.map((run) => ({ label: run.id, run, branch: null }))));
   expect(text).toMatch(/2 of 3 done\n.*\n.*theirs +done .*\n.*ours +done .*\n.*lost +failed /);
+});
+
+test("RalphMeter's export of a loop that told no tokens is not ranked as free", async () => {
+  const sandbox = createProject();
+  await sandbox.ralph("run", "loop");
+  const iteration = { iterationNumber: 1, storyId: "US-001" };
+  const allEvents = stamp("theirs", [
+    ["session_start", {}],
+    ["iteration_start", iteration],
+    ["iteration_end", { ...iteration, success: true }],
+    ["session_end", { success: true, reason: "Completed" }],
+  ]);
+  const sessionMetadata = { id: "theirs", status: "completed", startedAt: allEvents[0].timestamp };
+  sandbox.write({ "theirs.json": JSON.stringify({ version: "v1", sessionMetadata, allEvents }) });
+  const [{ id }] = await sandbox.runs();
+  expect(await sandbox.json("compare", "theirs.json", id)).toMatchObject([
+    { id, costUsd: 1 },
+    { id: "theirs", costUsd: null },
+  ]);
 });

@@ -4,7 +4,7 @@ import type { GateRecord } from "../../meter/run-state.js";
 import { stripControlCodes } from "../../text/control-codes.js";
 import { formatCount, formatPercent, plural } from "../../text/count.js";
 import { scopeRows } from "../breakdowns.js";
-import { aside, badge, type Content, code, known, section, table, userText } from "./markup.js";
+import { aside, badge, type Content, code, section, table, userText } from "./markup.js";
 
 /** What became of the code: its lines, its gates, and the work that was undone. */
 

@@ -85,3 +85,11 @@ test("says why an iteration failed, and shows warnings", async () => {
   terminal.press("?", KEYS.end);
   await terminal.shows(/Warnings ─+\n ! .*colour/);
 });
+
+test("what an agent has not reported yet is unknown, not 0", async () => {
+  const stage = createStage();
+  const terminal = await stage.run();
+  await terminal.shows(/Cost +unknown\n.*Tokens +unknown/);
+  stage.cue(1, { tokens: 5000 });
+  await terminal.shows(/Tokens +5k/);
+});
