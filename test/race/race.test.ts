@@ -165,3 +165,19 @@ test("any model's name makes a part of a branch's name that git takes", () => {
     "a".repeat(39),
   ]);
 });
+
+test("a race that is killed keeps each run's work from prune, and says how to resume it", async () => {
+  const project = createProject({ work: 'echo "$model" > answer.txt; hold' });
+  const running = project.start(["run", "loop", "--models", "a,b", "--parallel", "2"]);
+  await project.held("a", "b");
+  running.child.kill("SIGKILL");
+  await running.done;
+  project.release();
+  expect(await project.json("prune", "--older-than", "0s")).toMatchObject({ deleted: [] });
+
+  const run = (await project.runs()).find(({ tags }) => tags.model === "a");
+  const id = run.id.slice(0, 8);
+  expect((await project.ralph("compare")).stdout).toContain(`\`ralph resume ${id}\` goes on with it`);
+  expect((await project.ralph("resume", id)).code).toBe(0);
+  expect(project.show(run, "answer.txt").trim()).toBe("a");
+});

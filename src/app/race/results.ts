@@ -1,5 +1,6 @@
 import type { RunBrief } from "../../meter/report-shape.js";
 import type { Run } from "../../runner/run.js";
+import { isLive } from "../../store/find-run.js";
 import type { RunStore } from "../../store/store.js";
 import { messageOf } from "../../text/user-error.js";
 import { shortId } from "../../views/figures.js";
@@ -20,9 +21,10 @@ export async function commitWorktree({ state, recorder, parts, plan }: Run): Pro
 /** What a run's branch holds now. Null unless the run was made in a worktree on this machine, and the branch is there. */
 export async function inspectBranch(
   store: RunStore,
-  { id, worktree, status }: RunBrief,
+  run: RunBrief,
   environment: NodeJS.ProcessEnv,
 ): Promise<Branch | null> {
+  const { id, worktree } = run;
   // The paths and the command of a run that was posted here are another machine's, and are not to be trusted.
   if (!worktree?.base || !worktree.takeCommand || store.folder(id).readOwner() === null) return null;
   const { hasChanges, hasUncommittedWork } = await import("../../workspace/worktrees.js");
@@ -32,6 +34,13 @@ export async function inspectBranch(
     hasUncommittedWork(path, environment),
   ]);
   if (isChanged === null) return null;
-  const isLive = status === "running" || status === "paused";
-  return { name: branch, path, takeCommand: isChanged ? takeCommand : null, hasUncommitted, isLive };
+  const resumeCommand = run.status === "crashed" ? `ralph resume ${shortId(id)}` : null;
+  return {
+    name: branch,
+    path,
+    takeCommand: isChanged ? takeCommand : null,
+    hasUncommitted,
+    isLive: isLive(run),
+    resumeCommand,
+  };
 }
