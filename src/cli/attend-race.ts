@@ -7,12 +7,11 @@ import { openWorktrees } from "../app/race/worktree-places.js";
 import type { Recipe } from "../app/recipe.js";
 import { ControlQueue } from "../runner/controls.js";
 import { plural } from "../text/count.js";
-import { describeEvent } from "../views/event-lines.js";
 import { composeRanking } from "../views/race/comparison.js";
 import { prefixedLogs, type RaceView } from "../views/race/race-view.js";
-import { type Context, toSafeJson } from "./context.js";
+import type { Context } from "./context.js";
 import type { RunFlags } from "./run-flags.js";
-import { wantsDashboard } from "./run-view.js";
+import { jsonLog, wantsDashboard } from "./run-view.js";
 import { forwardSignals } from "./signals.js";
 
 /** Stays with a race in this terminal, as `attend` does with a run, and ends with its ranking and exit code. */
@@ -54,15 +53,9 @@ async function createView(context: Context, flags: RunFlags, race: Race, interru
   return new (await import("../views/race/live-table.js")).LiveTable(labels, { ...context, interrupt });
 }
 
-function jsonLogs(context: Context): RaceView {
+function jsonLogs({ write, warn }: Context): RaceView {
   return {
-    follow: (label) => ({
-      onEvent(event, state) {
-        context.write(`${toSafeJson(event)}\n`);
-        for (const { tone, text } of describeEvent(event, state))
-          if (tone === "warning") context.warn(`[${label}] ${text}`);
-      },
-    }),
+    follow: (label) => jsonLog({ write, warn: (message) => warn(`[${label}] ${message}`) }),
     notStarted() {},
     close() {},
   };

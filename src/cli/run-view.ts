@@ -87,7 +87,7 @@ export function wantsDashboard(context: Context, { tui, json }: ViewFlags): bool
   return tui ?? (RALPH_TUI ? !isOff(RALPH_TUI) : !CI || isOff(CI));
 }
 
-function jsonLog(context: Context): RunListener {
+export function jsonLog(context: Pick<Context, "write" | "warn">): RunListener {
   return {
     onEvent(event, state) {
       context.write(`${toSafeJson(event)}\n`);
