@@ -9,12 +9,12 @@ const LONGEST_RETRY_MS = 5000;
 const CLOSE_MS = 2000;
 
 export interface Forwarder extends RunListener {
-  /** Sends what is left, for two seconds at most. It never rejects. */
+  /** Sends what is left, for `closeMs` at most. It never rejects. */
   close(): Promise<void>;
 }
 
 /** Keeps a server up to date with a run. Events only wake it: what it sends, it reads from the journal. */
-export function createForwarder(options: UploadOptions): Forwarder {
+export function createForwarder(options: UploadOptions, closeMs = CLOSE_MS): Forwarder {
   const { url, folder, onWarning } = options;
   const abort = new AbortController();
   const upload = new JournalUpload(options, abort.signal);
@@ -48,7 +48,7 @@ export function createForwarder(options: UploadOptions): Forwarder {
 
   async function flush(): Promise<void> {
     clearTimeout(timer);
-    const deadline = setTimeout(() => abort.abort(), CLOSE_MS);
+    const deadline = setTimeout(() => abort.abort(), closeMs);
     await sending;
     const failure = await upload.catchUp().catch(messageOf);
     clearTimeout(deadline);

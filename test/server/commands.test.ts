@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
@@ -62,10 +62,18 @@ describe("ralph serve", () => {
 });
 
 describe("ralph run --meter-url", () => {
-  /** Its second iteration waits for the file `go`. Its third fails. */
+  /**
+   * Its second iteration waits for the file `go`, and its third fails. Its end waits for the file `sent`, because a
+   * loaded machine may need longer for the last events than a run allows them.
+   */
   const files = {
     "loop/RALPH.md": loopFile(
-      { agent: "./agent.sh", args: ["focus"], verify: "test -e {{ args.focus }}" },
+      {
+        agent: "./agent.sh",
+        args: ["focus"],
+        verify: "test -e {{ args.focus }}",
+        hooks: [{ event: "session_end", run: "until [ -e sent ]; do sleep 0.05; done" }],
+      },
       "PRIVATE prompt {{ args.focus }}",
     ),
     "loop/agent.sh": `#!/bin/sh
@@ -90,9 +98,10 @@ cat
       .poll(async () => (await second.events(id)).map(({ eventType }) => eventType))
       .toContain("feedback_added");
     sandbox.write({ go: "" });
+    await expect.poll(async () => (await second.get(`/api/sessions/${id}`)).body.status).toBe("failed");
+    sandbox.write({ sent: "" });
     await running.done;
 
-    await expect.poll(async () => (await second.get(`/api/sessions/${id}`)).body.status).toBe("failed");
     const served = await second.get(`/api/sessions/${id}/export`);
     expect(served.body.report).toEqual((await sandbox.json("export")).report);
     expect(served.body.report.iterations.map(({ outcome }) => outcome)).toEqual(["succeeded", "succeeded", "failed"]);
@@ -101,14 +110,17 @@ cat
   });
 
   test("a resumed run goes on in the same session", async () => {
-    const [sandbox, meter] = [createSandbox({ files: { ...files, go: "" } }), await startMeter()];
+    const [sandbox, meter] = [createSandbox({ files: { ...files, go: "", sent: "" } }), await startMeter()];
     await sandbox.ralph("run", "loop", "x", "-n", "1", "--meter-url", meter.url);
-    await sandbox.ralph("resume", "-n", "2");
-    expect(meter.store.list()).toMatchObject([{ iterationCount: 2, stopReason: "max_iterations" }]);
+    rmSync(sandbox.path("sent"));
+    const resumed = sandbox.start(["resume", "-n", "2"]);
+    await expect.poll(() => meter.store.list()).toMatchObject([{ iterationCount: 2, stopReason: "max_iterations" }]);
+    sandbox.write({ sent: "" });
+    await resumed.done;
   });
 
   test("a server that hangs does not fail the run, and can be caught up afterwards", async () => {
-    const sandbox = createSandbox({ files });
+    const sandbox = createSandbox({ files: { ...files, sent: "" } });
     const url = await startStandIn(() => {});
     const { code, stdout, stderr } = await sandbox.ralph("run", "loop", "loop", "-n", "1", "--meter-url", url);
     const { id } = await sandbox.json("report");

@@ -10,11 +10,15 @@ import { createSandbox } from "../support/sandbox.js";
 import { DEAD_OWNER, night, stamp, workedExample, writeRun } from "./sample-runs.js";
 import { startMeter, startStandIn } from "./support.js";
 
-function localRun(url, events, { home = createSandbox().ralphHome, owner = findProcess(process.pid) } = {}) {
+function localRun(
+  url,
+  events,
+  { home = createSandbox().ralphHome, owner = findProcess(process.pid), closeMs = 30_000 } = {},
+) {
   const warnings = [];
   const folder = new RunStore(home).folder(writeRun(home, events, owner));
   const options = { url, folder, onWarning: (message) => warnings.push(message) };
-  const forwarder = createForwarder(options);
+  const forwarder = createForwarder(options, closeMs);
   onTestFinished(forwarder.close);
   const record = (more) => {
     appendFileSync(folder.journal, more.map((event) => `${JSON.stringify(event)}\n`).join(""));
@@ -64,9 +68,16 @@ test("a server that shares the run's home stores nothing twice", async () => {
   expect([run.warnings, readFileSync(run.options.folder.journal, "utf8")]).toEqual([[], before]);
 });
 
+test("closing sends what is left", async () => {
+  const meter = await startMeter();
+  const events = night({ iterations: 3 });
+  await localRun(meter.url, events).forwarder.close();
+  expect(await meter.events("night")).toEqual(shared(events));
+});
+
 test("closing gives up on a server that hangs, and says how to send the run later", async () => {
   const url = await startStandIn(() => {});
-  const run = localRun(url, night({ iterations: 1 }));
+  const run = localRun(url, night({ iterations: 1 }), { closeMs: 50 });
   await run.forwarder.close();
   expect(run.warnings).toEqual([
     `The meter at ${url} lacks some of this run (it did not answer in time). Send it later with: ralph export night --meter-url ${url}`,
