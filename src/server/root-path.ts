@@ -1,6 +1,6 @@
 import { realpath } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import { UserError } from "../text/user-error.js";
+import { isUserError } from "../text/user-error.js";
 import type { LineBreakdown } from "../views/export/ralphmeter-figures.js";
 import { countDirectory } from "../workspace/lines/count-directory.js";
 import { ApiError } from "./api-error.js";
@@ -24,7 +24,7 @@ export async function countRootPath(
     const lines = await countDirectory(target, environment);
     return lines.total > 0 ? { lines } : { lines: null, cause: "No source lines were found below rootPath." };
   } catch (error) {
-    if (error instanceof UserError) return { lines: null, cause: error.message };
+    if (isUserError(error)) return { lines: null, cause: error.message };
     throw error;
   }
 }
