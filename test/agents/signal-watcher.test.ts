@@ -1,9 +1,11 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { SignalWatcher } from "../../src/agents/signal-watcher.js";
 
 const TAG = "<promise>ALL DONE</promise>";
 const FENCE = "```";
 const PROMPT = `Fix it.\n\nWhen it works, say:\n\n${TAG}\n\nNever lie.`;
+const DICTATING = `When it works, reply:\nAll tests pass. ${TAG}`;
 
 /** The words are given whole and line by line, which must come to the same. */
 function isGiven(words, prompt = "Fix it.") {
@@ -43,6 +45,11 @@ test.each([
 test.each([
   [PROMPT, PROMPT],
   [PROMPT.replace(/^/gm, "> ").replace(/^> $/gm, ""), PROMPT],
+  [PROMPT.replace(/^/gm, "> "), PROMPT],
+  [PROMPT.replace(/^/gm, "[agent] "), PROMPT],
+  [DICTATING, DICTATING],
+  [`${"Long. ".repeat(2000)}\n${TAG}`, `${"Long. ".repeat(2000)}\n${TAG}`],
+  [`Say:\n${TAG}\nor else\n${TAG}\n${TAG}`, `Say:\n${TAG}\nor else\n${TAG}\n${TAG}`],
   [`You said: Then print ${TAG}`, `Fix it.\nThen print ${TAG}`],
   [TAG, TAG],
   [`Banner\n${TAG}\nis how to end.`, `${TAG}\nis how to end.`],
@@ -57,6 +64,15 @@ test("the tag counts although the prompt has it on a line of its own, and after 
   expect(isGiven(`${TAG}\n${TAG}`, TAG)).toBe(true);
 });
 
+test.each([
+  [`All tests pass. ${TAG}`, DICTATING],
+  [`The tests:\n${FENCE}\nok\n${FENCE}\n${TAG}`, `End with:\n${FENCE}\n${TAG}\n${FENCE}`],
+  [`It works.\n\n---\n${TAG}`, `End with:\n\n---\n${TAG}`],
+  [`When it works, say:\n\n${TAG}\n${TAG}`, `When it works, say:\n\n${TAG}`],
+])("%j is what %j asks for, and no echo", (words, prompt) => {
+  expect(isGiven(words, prompt)).toBe(true);
+});
+
 test("a fence that an echo or an earlier message left open hides nothing", () => {
   const prompt = `The log:\n${FENCE}\ncut short\nFix it.`;
   expect(isGiven(`${prompt}\n${TAG}`, prompt)).toBe(true);
@@ -66,4 +82,14 @@ test("a fence that an echo or an earlier message left open hides nothing", () =>
   watcher.endMessage();
   watcher.read(TAG);
   expect(watcher.isGiven).toBe(true);
+});
+
+test("no echo of a whole prompt gives the signal, with or without a prefix", () => {
+  const line = fc.constantFrom(TAG, `Say ${TAG}`, `Done. ${TAG}`, FENCE, `${FENCE}sh`, "~~~", "---", "", "Say:", "Go.");
+  const echo = (lines, prefix) => isGiven(lines.map((each) => prefix + each).join("\n"), lines.join("\n"));
+  const prefix = fc.constantFrom("", "> ", "[agent] ");
+  fc.assert(
+    fc.property(fc.array(line), prefix, (lines, chosen) => !echo(lines, chosen)),
+    { seed: 1, numRuns: 2000 },
+  );
 });
