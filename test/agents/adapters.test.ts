@@ -57,6 +57,7 @@ describe.each([
 
 test.each([
   ["claude/subscription-limit", 1, "usage_limit", FIRST_REQUEST],
+  ["claude/usage-limit", 1, "usage_limit", FIRST_REQUEST],
   ["gemini/usage-limit", 173, "usage_limit", [1009, 114, 5003, 0]],
   ["copilot/usage-limit", 1, "usage_limit", FIRST_REQUEST],
   // Pi reports a limit just as it does any 429, and OpenCode says nothing until it is killed.
@@ -95,6 +96,11 @@ describe("claude", () => {
     expect((await replay("claude/success")).billing).toEqual(["api_key"]);
     const limited = await replay("claude/subscription-limit", { exitCode: 1 });
     expect(limited).toMatchObject({ billing: ["subscription"], resetsAt: new Date("2026-12-25T11:42:24Z") });
+  });
+
+  test("has not met a lasting limit if it was told never to retry", async () => {
+    const turn = await replay("claude/usage-limit", { exitCode: 1, env: { CLAUDE_CODE_MAX_RETRIES: "0" } });
+    expect(turn.outcome).toBe("transient");
   });
 
   test("counts two results once, and keeps the signal of the first", async () => {

@@ -36,7 +36,7 @@ export async function takeTurn(line, { programs = {}, files = {}, prompt = "Work
     onUsage: (read) => note(seen.liveUsage)(read()),
   };
 
-  const agent = agentFor(line, { ...options, cwd: sandbox.project, env });
+  const agent = agentFor(line, { ...options, cwd: sandbox.project, env: { ...env, ...options.env } });
   const request = { prompt, iteration: 1, completionSignal: "COMPLETE", launcher, signal: stopper.signal, listener };
   const result = await agent.takeTurn(request).finally(() => launcher.close());
   return { ...result, ...seen, sandbox, tokens: tokensOf(result.usage), costUsd: sum(result.usage, "costUsd") };

@@ -1,5 +1,5 @@
 import type { TokenCounts } from "../../meter/payloads.js";
-import type { Adapter, StreamReader } from "../adapter.js";
+import type { Adapter, Invocation, StreamReader } from "../adapter.js";
 import { classifyError, usageLimit, type Verdict, verdictOf } from "../failure.js";
 import { amountOf, countOf, type Fields, fieldsOf, listOf, textOf } from "../fields.js";
 import { withFlag, withValue } from "../flags.js";
@@ -27,7 +27,7 @@ export const claude: Adapter = {
       (event.type === "system" && typeof event.session_id === "string") ||
       (event.type === "assistant" && "usage" in fieldsOf(event.message)) ||
       (event.type === "result" && "total_cost_usd" in event),
-    createReader: (transcript) => new ClaudeReader(transcript),
+    createReader: (transcript, invocation) => new ClaudeReader(transcript, invocation),
   },
 };
 
@@ -46,8 +46,12 @@ class ClaudeReader implements StreamReader {
   #errorKind = "";
   #hasBackgroundAgents = false;
   #hasSpoken = false;
+  #hasRetried = false;
 
-  constructor(private readonly transcript: Transcript) {}
+  constructor(
+    private readonly transcript: Transcript,
+    private readonly invocation: Invocation,
+  ) {}
 
   read(event: Fields): void {
     if (event.type === "stream_event") this.#readPartial(fieldsOf(event.event), event.parent_tool_use_id ?? null);
@@ -66,6 +70,7 @@ class ClaudeReader implements StreamReader {
       // A cloud provider or a gateway needs no key either.
       else if (keySource === "none" && event.served_by_anthropic !== false) this.transcript.bill("subscription");
     } else if (event.subtype === "api_retry") {
+      this.#hasRetried = true;
       const cause = amountOf(event.error_status) ?? "no answer";
       this.transcript.remark(`API error (${cause}), retry ${countOf(event.attempt)} of ${countOf(event.max_retries)}`);
     } else if (event.subtype === "background_tasks_changed") {
@@ -106,6 +111,7 @@ class ClaudeReader implements StreamReader {
     if (latest?.id !== undefined && latest.id === message.id) return latest;
     const request = { id: message.id, model: textOf(message.model) || this.#model, tokens: NO_TOKENS };
     this.#requests.set(agent, request);
+    this.#hasRetried = false;
     this.transcript.resume();
     return request;
   }
@@ -146,7 +152,14 @@ class ClaudeReader implements StreamReader {
     const isLimited = this.#limit !== null && (status ?? 429) === 429;
     if (isLimited || result.api_error === "usage_limit_reached") return usageLimit(message, this.#limit?.resetsAt);
     if (["authentication_failed", "billing_error"].includes(this.#errorKind)) return verdictOf("fatal", message);
-    return classifyError(message, status ?? (this.#errorKind === "server_error" ? 500 : null));
+    const verdict = classifyError(message, status ?? (this.#errorKind === "server_error" ? 500 : null));
+    return verdict.outcome === "transient" && this.#gaveUpAtOnce(result) ? usageLimit(message) : verdict;
+  }
+
+  /** With an API key, every rate limit has the same words. It retries a passing one, and not one that will last. */
+  #gaveUpAtOnce(result: Fields): boolean {
+    const mayRetry = this.invocation.environment.CLAUDE_CODE_MAX_RETRIES !== "0";
+    return result.api_error_type === "rate_limit_error" && mayRetry && !this.#hasRetried;
   }
 }
 
