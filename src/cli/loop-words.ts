@@ -36,14 +36,12 @@ export function sortWords(
     if (word === "--") bare.push(...queue.splice(0));
     else if (!/^-[^\d.]/.test(word)) bare.push(word);
     else if (option !== undefined && !(isLoops && bare.length > 0)) {
-      const takesNext =
-        option.required &&
-        inlineValue === undefined &&
-        (word.startsWith("--") || word.endsWith(option.short?.[1] ?? ""));
-      own.push(word, ...(takesNext ? queue.splice(0, 1) : []));
+      // Commander would pass over this word, and over every flag after it.
+      if (argNames !== null && !option.required && inlineValue !== undefined) refuseValue(flag);
+      own.push(word, ...(option.required && !holdsValue(word, option) ? queue.splice(0, 1) : []));
     } else if (argNames === null) {
       if (inlineValue === undefined && !queue[0]?.startsWith("--")) queue.shift();
-    } else if (isLoops) named.set(flag.slice(2), inlineValue ?? queue.shift() ?? refuseMissingValue(flag));
+    } else if (isLoops) named.set(flag.slice(2), inlineValue ?? valueFor(flag, queue.shift(), options));
     else refuseUnknown(flag, options, argNames);
   }
   const [loopName, ...positional] = bare;
@@ -61,8 +59,21 @@ function findOption(flag: string, options: readonly Option[]): Option | undefine
   return found;
 }
 
-function refuseMissingValue(flag: string): never {
-  throw new UserError(`${flag} needs a value: ${flag} VALUE.`);
+/** Whether the word is `--flag=value` or `-fvalue`. */
+function holdsValue(word: string, { short = "" }: Option): boolean {
+  return word.startsWith("--") ? word.includes("=") : word.indexOf(short.charAt(1)) < word.length - 1;
+}
+
+/** In `--focus $UNSET --max-usd 5`, the limit must not become the arg's value. */
+function valueFor(flag: string, next: string | undefined, options: readonly Option[]): string {
+  if (next === undefined) throw new UserError(`${flag} needs a value: ${flag} VALUE.`);
+  const [name] = next.split("=");
+  if (!options.some(({ required, long, short }) => required && (name === long || name === short))) return next;
+  throw new UserError(`${flag} needs a value before ${next}. If that is the value, write ${flag}=${next}.`);
+}
+
+function refuseValue(flag: string): never {
+  throw new UserError(`${flag} takes no value. Give it alone, or leave it out.`);
 }
 
 function refuseUnknown(flag: string, options: readonly Option[], argNames: readonly string[]): never {

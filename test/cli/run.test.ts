@@ -45,6 +45,7 @@ test.each([
   [["--focus", "a", "--depth=b"], "a|b|"],
   [["a", "b"], "a|b|"],
   [["--focus", "a", "b", "-sn1"], "a|b|"],
+  [["-lfinal", "a", "--depth", "b"], "a|b|"],
   [["--arg", "depth=b=c", "--", "--a"], "--a|b=c|"],
   [["--focus", "--json", "--model", "mine"], "--json||mine"],
 ])("args come as %j", async (words, prompt) => {
@@ -73,6 +74,8 @@ test.each([
   [{}, ["--focsu", "x"], "Unknown flag --focsu. Did you mean --focus?"],
   [{}, ["--max-ussd", "5"], "Unknown flag --max-ussd. Did you mean --max-usd?"],
   [{}, ["--focus"], "--focus needs a value"],
+  [{}, ["--focus", "--max-usd", "5"], "--focus needs a value before --max-usd."],
+  [{}, ["--stop-on-error=true", "-n", "1"], "--stop-on-error takes no value."],
   [{}, ["-n", "0"], "Expected a whole number above 0."],
   [{}, ["--max-usd", "lots"], "Expected an amount of US dollars"],
   [{}, ["--timeout", "5x"], "Expected seconds, or a duration"],
