@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { argNamesOf } from "../loop/args.js";
+import { argsOf } from "../loop/args.js";
 import { readPoeConfig } from "../loop/dialects/poe-config.js";
 import { discoverDocs } from "../loop/dialects/poe-discovery.js";
 import { expandHome, type FoundLoop, listLoopFiles, type Places } from "../loop/find.js";
@@ -36,11 +36,7 @@ export async function findPlans(places: Places, environment: NodeJS.ProcessEnv):
 function describe(found: FoundLoop, kind: ListedLoop["kind"], { project, home }: Places): ListedLoop {
   try {
     const { loop } = readLoopFile({ file: found.file, isPrompt: false, project, home });
-    const undeclared = { default: null, required: false, description: null };
-    const args = argNamesOf(loop).map(
-      (name) => loop.settings.args.find((arg) => arg.name === name) ?? { name, ...undeclared },
-    );
-    return { ...found, kind, description: loop.description, args, error: null };
+    return { ...found, kind, description: loop.description, args: argsOf(loop), error: null };
   } catch (error) {
     if (!(error instanceof LoopError)) throw error;
     return { ...found, kind, description: null, args: [], error: error.message };

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { ListedLoop } from "../app/list-loops.js";
 import type { ArgDeclaration } from "../loop/loop.js";
-import { stripControlCodes } from "../text/control-codes.js";
+import { oneLine } from "../text/control-codes.js";
 import { quoteWord } from "../text/quote.js";
 import type { Context } from "./context.js";
 import { examples } from "./help.js";
@@ -38,15 +38,17 @@ export function registerList(program: Command, context: Context): void {
 }
 
 function describeLoop({ name, description, args, error }: ListedLoop, { palette }: Context): string[] {
-  const oneLine = (text: string) => stripControlCodes(text).replace(/\s+/g, " ").trim();
-  const flagOf = (arg: ArgDeclaration) => `--${arg.name}`;
-  const width = Math.max(0, ...args.map((arg) => flagOf(arg).length));
   return [
     `  ${palette.bold(oneLine(name))}`,
     ...(error === null ? [] : [`    ${palette.bad(`invalid: ${oneLine(error)}`)}`]),
     ...(description === null ? [] : [`    ${oneLine(description)}`]),
-    ...args.map((arg) => `    ${palette.dim(`${flagOf(arg).padEnd(width)}  ${oneLine(describeArg(arg))}`.trimEnd())}`),
+    ...describeArgs(args).map((line) => `    ${palette.dim(line)}`),
   ];
+}
+
+export function describeArgs(args: readonly ArgDeclaration[]): string[] {
+  const width = Math.max(0, ...args.map(({ name }) => name.length));
+  return args.map((arg) => `--${arg.name.padEnd(width)}  ${oneLine(describeArg(arg))}`.trimEnd());
 }
 
 function describeArg({ description, default: fallback, required }: ArgDeclaration): string {

@@ -1,18 +1,21 @@
-import { realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { type Overrides, type Recipe, readLoopFile } from "../app/recipe.js";
-import { argNamesOf } from "../loop/args.js";
+import { argNamesOf, argsOf } from "../loop/args.js";
 import { findLineProblem } from "../loop/command-line.js";
 import { CHECK_TIMEOUT_MS } from "../loop/defaults.js";
 import { normaliseAgent } from "../loop/dialects/poe-agents.js";
 import { readPoeConfig } from "../loop/dialects/poe-config.js";
 import { isPlanName } from "../loop/dialects/poe-plan.js";
 import { placesFor } from "../loop/find.js";
+import type { Loop } from "../loop/loop.js";
+import { oneLine } from "../text/control-codes.js";
 import { UserError } from "../text/user-error.js";
 import { chooseLoop } from "./choose-loop.js";
 import type { Context } from "./context.js";
-import { sortWords } from "./loop-words.js";
+import { describeArgs } from "./list.js";
+import { type SortedWords, sortWords } from "./loop-words.js";
 import type { RunFlags, SettingFlags } from "./run-flags.js";
 
 const HELP = new Option("-h, --help");
@@ -25,20 +28,15 @@ export async function readRecipe<Flags extends RunFlags>(
   const { cwd, environment } = context;
   const options = [...command.options, HELP];
   const glance = sortWords(command.args, options, null);
-  if (glance.own.some((word) => word === HELP.long || word === HELP.short)) command.help();
+  if (glance.loopName === undefined && asksForHelp(glance.own)) command.help();
 
-  const early = { ...command.opts<RunFlags>(), ...peekAtPlace(glance.own) };
-  const project = findProject(resolve(cwd, early.cwd ?? "."));
-  const isPrompt = glance.loopName === undefined && early.prompt !== undefined;
-  const places = placesFor(cwd, project, environment);
-  const mayAsk = !early.json && !early.detach && !glance.own.some((word) => ["--json", "--detach"].includes(word));
-  const file = isPrompt
-    ? resolve(cwd, early.prompt ?? "")
-    : await chooseLoop(glance.loopName, places, context, { mayAsk });
-
+  const { file, isPrompt, places, loop } = await findLoop(command, glance, context).catch((error) => {
+    if (asksForHelp(glance.own)) command.help();
+    throw error;
+  });
   const { home } = places;
-  const { loop } = readLoopFile({ file, isPrompt, project, home });
   const { own, args } = sortWords(command.args, options, argNamesOf(loop));
+  if (asksForHelp(own)) command.addHelpText("after", describeLoopsArgs(loop)).help();
   command.parseOptions(own);
   const flags = command.opts() as Flags;
   if (flags.prompt !== undefined && !isPrompt) throw new UserError("Name a loop or give --prompt, not both.");
@@ -65,6 +63,26 @@ export async function readRecipe<Flags extends RunFlags>(
     workspaceRoot: flags.workspaceRoot && resolve(cwd, flags.workspaceRoot),
   };
   return { recipe, flags };
+}
+
+async function findLoop(command: Command, { loopName, own }: SortedWords, context: Context) {
+  const { cwd, environment } = context;
+  const early = { ...command.opts<RunFlags>(), ...peekAtPlace(own) };
+  const project = findProject(resolve(cwd, early.cwd ?? "."));
+  const isPrompt = loopName === undefined && early.prompt !== undefined;
+  const places = placesFor(cwd, project, environment);
+  const mayAsk = !early.json && !early.detach && !own.some((word) => ["--json", "--detach"].includes(word));
+  const file = isPrompt ? resolve(cwd, early.prompt ?? "") : await chooseLoop(loopName, places, context, { mayAsk });
+  return { file, isPrompt, places, loop: readLoopFile({ file, isPrompt, project, home: places.home }).loop };
+}
+
+function asksForHelp(own: readonly string[]): boolean {
+  return own.some((word) => word === HELP.long || word === HELP.short);
+}
+
+function describeLoopsArgs(loop: Loop): string {
+  const lines = describeArgs(argsOf(loop)).map((line) => `\n  ${line}`);
+  return lines.length === 0 ? "" : `\nThe args of ${oneLine(loop.name)}:${lines.join("")}`;
 }
 
 export function readOverrides(flags: SettingFlags): Overrides {
@@ -101,7 +119,7 @@ function peekAtPlace(own: readonly string[]): Pick<RunFlags, "cwd" | "prompt"> {
 }
 
 function findProject(path: string): string {
-  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return realpathSync(path);
+  if (existsSync(path) && statSync(path).isDirectory()) return realpathSync(path);
   throw new UserError(`${path} is not a directory. Give --cwd the folder that the agent is to work in.`);
 }
 

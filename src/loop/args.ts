@@ -2,7 +2,7 @@ import { plural } from "../text/count.js";
 import { findNearest } from "../text/nearest.js";
 import { UserError } from "../text/user-error.js";
 import { argNamesIn, listCommandLines } from "./command-line.js";
-import type { Loop } from "./loop.js";
+import type { ArgDeclaration, Loop } from "./loop.js";
 import { LoopError } from "./loop-error.js";
 import { lineOfKey } from "./read.js";
 import { namesIn } from "./template.js";
@@ -18,6 +18,11 @@ export function argNamesOf(loop: Loop): string[] {
   const inBody = namesIn(loop.body).flatMap((name) => name.match(/(?<=^args\.).+/) ?? []);
   const lines = [...loop.settings.agents, ...listCommandLines(loop).map(({ line }) => line)];
   return [...new Set([...declared, ...inBody, ...lines.flatMap(argNamesIn)])];
+}
+
+export function argsOf(loop: Loop): ArgDeclaration[] {
+  const undeclared = { default: null, required: false, description: null };
+  return argNamesOf(loop).map((name) => loop.settings.args.find((arg) => arg.name === name) ?? { name, ...undeclared });
 }
 
 /** A copy of the loop with its args' values. Positionals fill the declared args that were not given by name. */

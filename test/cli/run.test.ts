@@ -55,6 +55,18 @@ test.each([
   expect(loop.prompts()).toEqual([prompt]);
 });
 
+test("--help after a loop's name lists its args too, unless it is one of them", async () => {
+  const sandbox = createSandbox({
+    files: {
+      "loop/RALPH.md": loopFile({ args: [{ name: "focus", description: "Where to look" }] }),
+      "desk/RALPH.md": loopFile({ agent: "cat", args: ["help"] }),
+    },
+  });
+  expect((await sandbox.ralph("run", "loop", "-h")).stdout).toMatch(/^Usage.*args of loop:\n {2}--focus {2}Where to/s);
+  expect(await sandbox.ralph("run", "absent", "--help")).toMatchObject({ code: 0, stderr: "" });
+  expect((await sandbox.json("check", "desk", "--help", "me")).args).toEqual({ help: "me" });
+});
+
 test("before the loop's name, a flag is ralph's own", async () => {
   const loop = createScriptedLoop({ body: "[{{ args.model }}]" });
   const { stdout } = await loop.ralph("run", "--model", "opus", "loop", "-n", "1");
@@ -81,6 +93,7 @@ test.each([
   [{}, ["--timeout", "5x"], "Expected seconds, or a duration"],
   [{}, ["--until", "25:00"], "Expected a local time"],
   [{}, ["--cwd", "nowhere"], "nowhere is not a directory."],
+  [{}, ["--cwd", "loop/RALPH.md/below"], "below is not a directory."],
   [{}, ["--verify", "echo 'open"], "--verify: "],
   [{ agent: "no-such-agent -p" }, [], 'loop/RALPH.md:3: the agent "no-such-agent" was not found on PATH. Install it'],
   [{ agent: undefined }, [], "no agent is named."],
