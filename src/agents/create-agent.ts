@@ -21,6 +21,8 @@ export interface AgentOptions {
 
 export const PRESET_NAMES: readonly string[] = KNOWN_AGENTS.map(({ name }) => name);
 
+const MODEL_VARIABLE = /\$\{?RALPH_MODEL\b/;
+
 /** Stands in for a turn's own arguments where the command line is shown. */
 const ANY_TURN: TurnInputs = { prompt: "PROMPT", scratchFile: (name) => `TEMP/${name}` };
 
@@ -28,8 +30,9 @@ const ANY_TURN: TurnInputs = { prompt: "PROMPT", scratchFile: (name) => `TEMP/${
 export function createAgent(options: AgentOptions): Agent & { program: Program } {
   const { command, chosenModel } = expandPreset(options);
   const { usesShell, file, cwd } = command;
-  const adapter = usesShell ? null : (KNOWN_AGENTS.find(({ name }) => name === basename(file)) ?? null);
-  if (adapter === null && chosenModel !== null) requireModelVariable(options.line, chosenModel);
+  const adapter = adapterFor(command);
+  if (chosenModel !== null && adapter === null && !MODEL_VARIABLE.test(options.line))
+    refuseModel(options.line, chosenModel);
 
   const args = adapter === null ? command.args : argumentsFor(adapter, command.args, chosenModel);
   const model = adapter === null ? chosenModel : flagValue(args, adapter.modelFlags);
@@ -56,7 +59,16 @@ export function isPreset(text: string): boolean {
   return findPreset(text) !== null;
 }
 
-function expandPreset({ line, model, resolve }: AgentOptions) {
+/** Whether ralph knows where a model's name goes in this agent's line. */
+export function takesModel({ line, resolve }: Pick<AgentOptions, "line" | "resolve">): boolean {
+  return MODEL_VARIABLE.test(line) || adapterFor(expandPreset({ line, model: null, resolve }).command) !== null;
+}
+
+function adapterFor({ usesShell, file }: ReturnType<AgentOptions["resolve"]>): Adapter | null {
+  return usesShell ? null : (KNOWN_AGENTS.find(({ name }) => name === basename(file)) ?? null);
+}
+
+function expandPreset({ line, model, resolve }: Omit<AgentOptions, "prices">) {
   const written = resolve(line);
   // The resolved word counts too, since the model may come from one of the loop's args.
   const preset = (written.args.length === 0 ? findPreset(written.file) : null) ?? findPreset(line);
@@ -80,8 +92,7 @@ function argumentsFor(adapter: Adapter, written: string[], model: string | null)
   return model === null ? args : withValue(args, adapter.modelFlags, adapter.spellModel?.(model) ?? model);
 }
 
-function requireModelVariable(line: string, model: string): void {
-  if (/\$\{?RALPH_MODEL\b/.test(line)) return;
+function refuseModel(line: string, model: string): never {
   throw new UserError(
     `The model ${model} cannot be applied to the agent "${line}", because ralph does not know that command's flags. ` +
       `Put "$RALPH_MODEL" in the line where the model's name goes, or use a preset (${PRESET_NAMES.join(", ")}).`,

@@ -51,11 +51,19 @@ export function codeGatesOf({ workspace }: Loop, { gates = [] }: Extensions = {}
 }
 
 export function createCommandAgent(line: string, loop: Loop, project: string) {
-  const { directory, settings, exactAgent, workspace } = loop;
+  const { settings, exactAgent, workspace } = loop;
   if (exactAgent?.line === line && workspace !== undefined) return createExactAgent(exactAgent, workspace, settings);
-  const resolve = (text: string) =>
-    toProgram(text, { role: "agent", loopDirectory: directory, project, args: settings.argValues });
-  return createAgent({ line, model: settings.model, resolve, prices: settings.meter.prices });
+  return createAgent({
+    line,
+    model: settings.model,
+    resolve: resolverFor(loop, project),
+    prices: settings.meter.prices,
+  });
+}
+
+export function resolverFor({ directory, settings }: Loop, project: string) {
+  return (line: string) =>
+    toProgram(line, { role: "agent", loopDirectory: directory, project, args: settings.argValues });
 }
 
 function agentLinesOf({ file, settings }: Loop): string[] {

@@ -1,11 +1,14 @@
 import { homedir } from "node:os";
 import { dirname } from "node:path";
+import { takesModel } from "../agents/create-agent.js";
 import { argNamesOf, bindArgs, type GivenArgs } from "../loop/args.js";
 import { readSpec } from "../loop/dialects/lab-spec.js";
 import { isPlanName, readPlan } from "../loop/dialects/poe-plan.js";
 import { readPromptFile } from "../loop/dialects/prompt-file.js";
 import type { Budget, Loop, Settings, Workspace } from "../loop/loop.js";
-import { isYamlFile, type LoopReading, readLoop } from "../loop/read.js";
+import { describeAt } from "../loop/loop-error.js";
+import { isYamlFile, type LoopReading, lineOfKey, readLoop } from "../loop/read.js";
+import { resolverFor } from "./plan.js";
 
 /** How a run was asked for. It is plain data, and is kept in the journal so that a resume asks for the same. */
 export interface Recipe {
@@ -48,7 +51,7 @@ export function readLoopFile(recipe: Pick<Recipe, "file" | "isPrompt"> & Partial
 /** The loop as it is to run: its file, its args and the flags. */
 export function loadLoop(recipe: Recipe): LoopReading {
   const { loop, warnings } = readLoopFile(recipe);
-  return { loop: bindArgs(applyOverrides(loop, recipe), recipe.args), warnings };
+  return dropIdleModel({ loop: bindArgs(applyOverrides(loop, recipe), recipe.args), warnings }, recipe);
 }
 
 /** Like `loadLoop`, for a run that has begun: an edit may have taken away an arg that it was given. */
@@ -57,7 +60,8 @@ export function reloadLoop(recipe: Recipe): Loop {
   const names = argNamesOf(loop);
   const named = Object.fromEntries(Object.entries(recipe.args.named).filter(([name]) => names.includes(name)));
   const room = loop.settings.args.filter(({ name }) => !Object.hasOwn(named, name)).length;
-  return bindArgs(loop, { named, positional: recipe.args.positional.slice(0, room) });
+  const bound = bindArgs(loop, { named, positional: recipe.args.positional.slice(0, room) });
+  return dropIdleModel({ loop: bound, warnings: [] }, recipe).loop;
 }
 
 export function applyOverrides(loop: Loop, { overrides, fallbackAgent }: Recipe): Loop {
@@ -69,5 +73,22 @@ export function applyOverrides(loop: Loop, { overrides, fallbackAgent }: Recipe)
 
 export function mergeOverrides<Base extends Overrides>(base: Base, overrides: Overrides): Base {
   const budget = { ...base.budget, ...overrides.budget };
-  return { ...base, ...overrides, budget, tags: { ...base.tags, ...overrides.tags } };
+  // A model was chosen for the agent that is being replaced, and would beat the new one's own.
+  const withoutModel = overrides.agents !== undefined && base.model ? { model: null } : {};
+  return { ...base, ...withoutModel, ...overrides, budget, tags: { ...base.tags, ...overrides.tags } };
+}
+
+/** Other runners ignore a `model` key, so a file that has one beside an agent of its own must still run. */
+function dropIdleModel({ loop, warnings }: LoopReading, { overrides, project }: Recipe): LoopReading {
+  const { file, settings } = loop;
+  if (settings.model === null || overrides.model !== undefined || settings.agents.length === 0)
+    return { loop, warnings };
+  if (settings.agents.some((line) => takesModel({ line, resolve: resolverFor(loop, project) })))
+    return { loop, warnings };
+
+  const problem = `model: has no effect, as ralph does not know this agent's flags. Put "$RALPH_MODEL" in the agent's line.`;
+  return {
+    loop: { ...loop, settings: { ...settings, model: null } },
+    warnings: [...warnings, describeAt(file, lineOfKey(file, "model"), problem)],
+  };
 }

@@ -53,3 +53,19 @@ test("a rehearsal shows the baseline, the limits and the first prompt, with no a
   expect(stdout).toMatch(/Limits in force\n +Spending +3 iterations · \$5\.00/);
   expect(stdout).toMatch(/First prompt\nlisted\n[\s\S]*not yet/);
 });
+
+test.each([
+  [{ agent: "codex" }, [], /--model old$/],
+  [{ agent: "claude" }, ["--agent", "codex:new"], /--model new$/],
+  [{ agent: "claude" }, ["--agent", "codex"], /--json$/],
+  [{ agent: "claude" }, ["--agent", "codex exec -m mine", "--model", "new"], /^codex exec --model new --json$/],
+])("the model of %j goes with its agent, given %j", async (settings, flags, line) => {
+  const sandbox = createSandbox({ files: { "RALPH.md": loopFile({ ...settings, model: "old" }) } });
+  expect((await sandbox.json("check", ...flags)).commandLines[0].line).toMatch(line);
+});
+
+test("a model that the agent cannot be given is a warning in the file, and an error as a flag", async () => {
+  const sandbox = createSandbox({ files: { "RALPH.md": "---\nagent: cat\nmodel: opus\n---\nWork." } });
+  expect((await sandbox.json("check")).warnings).toEqual([expect.stringContaining("RALPH.md:3: model: has no effect")]);
+  expect((await sandbox.ralph("check", "--model", "opus")).code).toBe(2);
+});
