@@ -72,7 +72,10 @@ function expandPreset({ line, model, resolve }: Omit<AgentOptions, "prices">) {
   const written = resolve(line);
   // The resolved word counts too, since the model may come from one of the loop's args.
   const preset = (written.args.length === 0 ? findPreset(written.file) : null) ?? findPreset(line);
-  if (preset === null) return { command: written, chosenModel: model };
+  if (preset === null) {
+    refusePresetWithFlags(written.file);
+    return { command: written, chosenModel: model };
+  }
 
   const { name } = preset.adapter;
   if ((model ?? preset.model) === "") {
@@ -81,9 +84,16 @@ function expandPreset({ line, model, resolve }: Omit<AgentOptions, "prices">) {
   return { command: resolve(preset.adapter.preset), chosenModel: model ?? preset.model };
 }
 
+function refusePresetWithFlags(firstWord: string): void {
+  const preset = findPreset(firstWord);
+  if (!preset?.model) return;
+  const whole = `${preset.adapter.preset} ${preset.adapter.modelFlags[0]} ${preset.model}`;
+  throw new UserError(`The preset ${firstWord} takes no flags. Add them to its whole command line: ${whole}`);
+}
+
 function findPreset(text: string): { adapter: Adapter; model: string | null } | null {
-  const [, written = "", model = null] = /^([a-z-]+)(?::([^\s$]*))?$/.exec(text.trim()) ?? [];
-  const adapter = KNOWN_AGENTS.find(({ name, aliases }) => name === written || aliases?.includes(written));
+  const [, written = "", model = null] = /^([a-z-]+)(?:\s*:\s*([^\s$]*))?$/i.exec(text.trim()) ?? [];
+  const adapter = KNOWN_AGENTS.find(({ name, aliases = [] }) => [name, ...aliases].includes(written.toLowerCase()));
   return adapter === undefined ? null : { adapter, model };
 }
 

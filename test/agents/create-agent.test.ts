@@ -44,6 +44,7 @@ test.each([
 
 test.each([
   ["claude:anthropic/claude-opus-4-6", "claude-opus-4-6"],
+  ["Claude: opus", "opus"],
   ["codex:openai/gpt-5.5", "gpt-5.5"],
   ["gemini:google/gemini-2.5-pro", "gemini-2.5-pro"],
   ["opencode:claude-sonnet-4-6", "anthropic/claude-sonnet-4-6"],
@@ -66,6 +67,7 @@ test.each(["codex:old", "codex exec -m old", "codex exec --model=old"])("a chose
 test.each([
   ["./agent.sh", "opus", 'Put "$RALPH_MODEL" in the line'],
   ["opencode", "mystery", "Write PROVIDER/mystery"],
+  ["pi:small --offline", null, "takes no flags. Add them to its whole command line: pi -p --model small"],
   ["claude:", null, "Write claude:MODEL"],
 ])("a model that cannot be applied to %s is refused", (line, model, advice) => {
   expect(() => agentFor(line, { model })).toThrow(UserError);
