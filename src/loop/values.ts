@@ -20,6 +20,12 @@ export const name = scalar("a name of letters, digits, - and _", (value) => (/^[
 export const path = scalar("a path", (value) => value || null);
 export const glob = scalar('a glob such as "test/**"', (value) => value || null);
 
+/** Written with its tag, a signal would never be given: the agent would have to say the tag twice over. */
+export const signal = scalar("one line of text with no <promise> tag within it", (value) => {
+  const inner = value.replace(/^<promise>(.*)<\/promise>$/, "$1").trim();
+  return /^.+$/.test(inner) && !inner.includes("<promise>") ? inner : null;
+});
+
 export const flag = scalar("true or false", (value) => {
   if (/^(?:true|yes|on)$/i.test(value)) return true;
   return /^(?:false|no|off)$/i.test(value) ? false : null;

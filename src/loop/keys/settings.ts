@@ -108,7 +108,7 @@ function readSignal(keys: Keys, defaults: Settings): Pick<Settings, "completionS
   const { completion_signal: signal, completion_promise: promise } = keys;
   if (!signal.isAbsent && !promise.isEmpty) signal.refuseRepeat(promise);
   return {
-    completionSignal: (promise.isEmpty ? signal : promise).readOr(values.oneLine, defaults.completionSignal),
+    completionSignal: (promise.isEmpty ? signal : promise).readOr(values.signal, defaults.completionSignal),
     stopOnCompletionSignal: keys.stop_on_completion_signal.readOr(values.flag, !promise.isEmpty),
   };
 }
