@@ -3,6 +3,15 @@ import { findNearest } from "../text/nearest.js";
 import { describeAt, LoopError } from "./loop-error.js";
 import { foldKey, type KeyPath, type YamlSource } from "./yaml-source.js";
 
+interface KeyOptions<Key> {
+  /** Other names for the known keys. */
+  spellings?: Record<string, Key>;
+  /** For unknown keys that are a likely guess, where the setting really is. */
+  elsewhere?: Record<string, string>;
+  /** An unknown key is an error. */
+  strict?: boolean;
+}
+
 /** A place in a YAML document. It reads what is there, and reports a fault with that place's name and line. */
 export class Field {
   /** The whole of a document. Warnings from any field below it are added to `warnings`. */
@@ -72,10 +81,10 @@ export class Field {
     return new Field(this.source, this.warnings, this.path, new Map(rest));
   }
 
-  /** A map's known keys, each present or absent. `spellings` gives other names for them. */
+  /** A map's known keys, each present or absent. */
   keys<Key extends string>(
     known: readonly Key[],
-    { spellings = {}, strict = false }: { spellings?: Record<string, NoInfer<Key>>; strict?: boolean } = {},
+    { spellings = {}, elsewhere = {}, strict = false }: KeyOptions<NoInfer<Key>> = {},
   ): Record<Key, Field> {
     const meanings = new Map([...known.map((key) => [key, key] as const), ...Object.entries(spellings)]);
     const byFolded = new Map([...meanings].map(([spelling, key]) => [squeeze(spelling), key]));
@@ -84,7 +93,8 @@ export class Field {
       const written = String(entry.key.value);
       const key = byFolded.get(squeeze(written));
       if (key === undefined) {
-        const nearest = findNearest(foldKey(written), [...meanings.keys()]);
+        const [, meant] = Object.entries(elsewhere).find(([guess]) => squeeze(guess) === squeeze(written)) ?? [];
+        const nearest = meant ?? findNearest(foldKey(written), [...meanings.keys()]);
         const hint = nearest === null ? "" : ` Did you mean "${nearest}"?`;
         if (strict) entry.fail(`unknown key.${hint} The keys here are ${known.join(", ")}.`);
         entry.warn(`unknown key, which has no effect.${hint}`);

@@ -15,7 +15,9 @@ export interface LoopReading {
   warnings: string[];
 }
 
-const MISPLACED_FRONTMATTER = /^--- *\n(?:agent|commands|args|iterations|budget|verify):/im;
+/** Keys of ours that follow a line of dashes, or that open the file and lack one. */
+const MISPLACED_FRONTMATTER =
+  /(?:^-{3,} *\n|(?<![\s\S]))(?:[\w-]+:.*\n)*?(?:agent|commands|args|iterations|budget|verify):(?=[\s\S]*\n-{3,})/im;
 
 let last: { text: string; reading: LoopReading } | undefined;
 
@@ -33,7 +35,8 @@ export function parseMarkdown(text: string, file: string): { root: Field; body: 
   const warnings: string[] = [];
   const misplaced = yaml.text === "" ? MISPLACED_FRONTMATTER.exec(text.slice(0, 1000)) : null;
   if (misplaced) {
-    const problem = "this looks like frontmatter, but is read as prompt text. Remove what stands above it.";
+    const problem =
+      "this looks like frontmatter, but is read as prompt text. Open the file with a line that holds only ---.";
     warnings.push(describeAt(file, lineAt(text, misplaced.index), problem));
   }
   return { root: Field.root(parseYaml(yaml, file), warnings), body, warnings };

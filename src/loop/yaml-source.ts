@@ -67,6 +67,11 @@ function explain({ code, message, pos: [offset] }: YAMLError, text: string): str
       ? `a value holds ": " outside quotes. ${QUOTE_IT}`
       : "the next line is indented further than this one. Line the keys up.";
   }
+  if (/^\s*(?:- )?[\w-]+:[^\s/]/.test(line) && !line.includes(": "))
+    return "a key's colon has no space after it. Add one.";
+  if (/^Implicit/.test(message) && /^[^\s:-][^:]*$/.test(line)) {
+    return 'this line is not "key: value". If the prompt has begun, close the frontmatter above it with ---.';
+  }
   if (code === "BAD_DQ_ESCAPE") return `${message}. Use single quotes around a value with backslashes.`;
   return `${message}. Check the indentation, and put a value with special characters in quotes.`;
 }

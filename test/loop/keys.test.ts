@@ -101,6 +101,7 @@ hooks: [{ event: session_end, run: ./notify.sh }]`);
 
 test.each([
   ["max_iterations: 4", { iterations: 4 }],
+  ["iterations: None", { iterations: null }],
   ["iterations: none", { iterations: null }],
   ["inter_iteration_delay: 2", { delayMs: 2000 }],
   ["completion_promise: DONE", { completionSignal: "DONE", stopOnCompletionSignal: true }],

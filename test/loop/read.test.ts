@@ -52,6 +52,11 @@ describe("a broken file", () => {
     [`a: &a [x]\n${bomb.join("\n")}`, "3: invalid YAML: its aliases cannot be expanded"],
     ["verify: { run: test {{ args.x }} }", "2: invalid YAML: a value inside { } or [ ] holds {{."],
     ["iterations:\u00A05\nagent: cat", "2: invalid YAML: the line has a no-break space"],
+    ["agent: cat\niterations:5", "3: invalid YAML: a key's colon has no space after it."],
+    ["agent: cat\n\n# Title\nMend it.", '5: invalid YAML: this line is not "key: value". If the prompt has begun'],
+    ["verify: [ -f done ]", '2: verify[0]: "-f done" starts with a flag, not a program.'],
+    ["agent: [claude, -p]", '2: agent[1]: "-p" starts with a flag'],
+    ["budget: { tokens: 500,000 }", "2: budget: a comma inside { } has cut a number in two."],
     ["just words", "1: frontmatter: expected keys with values"],
   ])("names the line and the fix for %j", (yaml, fault) => {
     expect(faultOf(() => readYaml(yaml)).slice(0, fault.length)).toBe(fault);
@@ -110,10 +115,17 @@ test("the line of a key is found by name or position, or else that of the key ab
   expect(paths.map((path) => lineOfKey(file, ...path))).toEqual([2, 4, 7, 5, 1]);
 });
 
-test("frontmatter under a title is not taken for prompt text in silence", () => {
-  expect(readText("# Mend\n\n---\niterations: 2\n---\nWork.").warnings).toEqual([
-    expect.stringContaining("RALPH.md:3: this looks like frontmatter"),
-  ]);
+test.each([
+  ["# Mend\n\n---\niterations: 2\n---\nWork.", 3],
+  ["# Mend\n---\nname: mend\niterations: 2\n---\nWork.", 2],
+  ["----\niterations: 2\n----\nWork.", 1],
+  ["agent: cat\niterations: 2\n---\nWork.", 1],
+])("the frontmatter of %j is not taken for prompt text in silence", (text, line) => {
+  expect(readText(text).warnings).toEqual([expect.stringContaining(`RALPH.md:${line}: this looks like frontmatter`)]);
+});
+
+test("a limit under the name of its flag is pointed to its key", () => {
+  expect(readYaml("max-usd: 5").warnings).toEqual([expect.stringContaining('Did you mean "budget.usd"?')]);
 });
 
 test("a prompt file is all body", () => {

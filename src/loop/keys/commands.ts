@@ -24,6 +24,12 @@ export function readCheck(field: Field): Check {
 
 export function readCommandLine(field: Field): string {
   const line = field.read(commandLine);
+  // YAML has read `[ -f done ]` or `[claude, -p]` as a list of lines.
+  if (line.startsWith("-")) {
+    field.fail(
+      `"${line}" starts with a flag, not a program. Write the whole line as one value, in quotes if it has [ ].`,
+    );
+  }
   const problem = findLineProblem(line);
   return problem === null ? line : field.fail(problem);
 }

@@ -44,7 +44,11 @@ type Keys = Record<(typeof KEYS)[number], Field>;
 
 /** Everything that a RALPH.md's frontmatter says. */
 export function readFrontmatter(root: Field): { settings: Settings; description: string | null } {
-  const keys = root.keys(KEYS, { spellings: { max_iterations: "iterations", inter_iteration_delay: "delay" } });
+  const keys = root.keys(KEYS, {
+    spellings: { max_iterations: "iterations", inter_iteration_delay: "delay" },
+    // The names of the flags are an easy guess.
+    elsewhere: { max_usd: "budget.usd", max_tokens: "budget.tokens", max_time: "budget.time", until: "budget.until" },
+  });
   const defaults = defaultSettings();
   const args = readArgs(keys.args);
   const settings: Settings = {
@@ -54,7 +58,7 @@ export function readFrontmatter(root: Field): { settings: Settings; description:
     args,
     argValues: Object.fromEntries(args.flatMap((arg) => (arg.default === null ? [] : [[arg.name, arg.default]]))),
 
-    iterations: keys.iterations.value === "none" ? null : keys.iterations.readOr(values.wholeNumber, null),
+    iterations: /^none$/i.test(String(keys.iterations.value)) ? null : keys.iterations.readOr(values.wholeNumber, null),
     timeoutMs: keys.timeout.readOr(values.timeLimit, null),
     idleTimeoutMs: keys.idle_timeout.readOr(values.timeLimit, null),
     delayMs: keys.delay.readOr(values.duration, defaults.delayMs),
@@ -88,6 +92,9 @@ function atLeastOne(field: Field, expected: string): Field[] {
 function readBudget(field: Field): Budget {
   const expected = "limits such as { usd: 20, time: 8h }";
   if (!field.isAbsent && field.entries(expected).length === 0) field.reject(expected, "Give one, or remove the key.");
+  if (field.entries(expected).some(({ key }) => /^\d/.test(String(key.value)))) {
+    field.fail("a comma inside { } has cut a number in two. Write it without one, as in 500k or 2.50.");
+  }
   const { usd, tokens, time, until } = field.keys(["usd", "tokens", "time", "until"], { strict: true });
   return {
     usd: usd.readOr(values.dollars, null),
