@@ -75,9 +75,13 @@ function parsePasses(text: string): boolean | undefined {
 }
 
 function parseJson(text: string, file: string): unknown {
-  // Editors allow comments and trailing commas. They become spaces, so that a fault keeps its position.
+  if (text.trim() === "")
+    throw new LoopError(file, 1, 'the file is empty. Write the stories as { "userStories": [...] }.');
+  // Editors allow comments and trailing commas, and a model's answer comes in a code fence. They all become spaces,
+  // so that a fault keeps its position.
   const blank = (match: string) => (match.startsWith('"') ? match : match.replace(/[^\n]/g, " "));
   const json = text
+    .replace(/^```\w*[ \t]*$/gm, blank)
     .replace(/"(?:[^"\\\n]|\\.)*"|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g, blank)
     .replace(/"(?:[^"\\\n]|\\.)*"|,(?=\s*[\]}])/g, blank);
   try {

@@ -16,6 +16,7 @@ describe("prd.json", () => {
     ["other spellings", clean.replace("userStories", "user_stories").replace("passes", "Passes")],
     ["other types", clean.replace('"7"', "7").replace("2", '"2"').replace("true", '"True"').replace('["c"]', '"c"')],
     ["comments and trailing commas", clean.replace("true }", "true, }, // done\n/* end */")],
+    ["a code fence around it", `\`\`\`json\n${clean}\n\`\`\`\n`],
     ["a bare list", clean.slice(clean.indexOf("["), -1)],
   ])("is read with %s", (_, contents) => {
     expect(read("prd.json", contents)).toEqual([
