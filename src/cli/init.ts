@@ -56,7 +56,12 @@ async function writePlanOrLoop(doc: string | undefined, flags: InitFlags, contex
   const { agent, iterations, template } = flags;
   const agents = agent?.map((line) => validLine("--agent", line));
   const file = resolve(context.cwd, doc ?? ".");
-  if (!isDocument(file)) return setChoices(await scaffoldLoop(context, doc, template), { agents, iterations });
+  if (!isDocument(file)) {
+    // A loop is a folder, which should not look like a document.
+    const name = doc?.replace(/(?<!(?:^|\/)RALPH)\.md$/i, "");
+    if (name !== doc) context.warn(`There is no document ${doc} to make a plan of, so this is a new loop.`);
+    return setChoices(await scaffoldLoop(context, name, template), { agents, iterations });
+  }
 
   initPlan(file, { agents: agents ?? (template === undefined ? undefined : [template]), iterations });
   const path = relative(context.cwd, file);

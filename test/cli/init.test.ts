@@ -35,6 +35,8 @@ test("with no such document, init is scaffold, with the agent and the limit that
   const sandbox = createSandbox();
   await sandbox.ralph("scaffold", "one");
   await sandbox.ralph("init", "two");
+  expect((await sandbox.ralph("init", "typo.md")).stderr).toContain("There is no document typo.md");
+  expect(sandbox.read("typo/RALPH.md")).toBe(sandbox.read("one/RALPH.md"));
   await sandbox.ralph("init", "three", "--agent", "codex:x", "--iterations", "7");
   expect(sandbox.read("two/RALPH.md")).toBe(sandbox.read("one/RALPH.md"));
   expect(sandbox.read("three/RALPH.md")).toMatch(/^agent: codex:x\b.*^iterations: 7\b/ms);
