@@ -1,16 +1,15 @@
 import type { FailedLine, GateResult } from "../meter/payloads.js";
-import { stripControlCodes } from "../text/control-codes.js";
 import { plural } from "../text/count.js";
+import { fence } from "../text/fence.js";
 import { WRITTEN } from "../workspace/source-tree.js";
 import type { GateRun } from "./findings.js";
+import { endOfOutput } from "./output-end.js";
 import type { Failures } from "./tally.js";
 
 const LINES_IN_RESULT = 10;
 const LINES_IN_FEEDBACK = 20;
 const FILES_IN_FEEDBACK = 10;
 const RANGES_PER_FILE = 8;
-const OUTPUT_LINES = 100;
-const OUTPUT_CHARACTERS = 6000;
 
 interface Range {
   from: number;
@@ -35,7 +34,7 @@ export function describeFailedGate(run: GateRun, result: GateResult, failures: F
   }
 
   const advice = "Find the cause and fix it, without weakening the check.";
-  const end = endOf(run.output);
+  const end = endOfOutput(run.output);
   return end === "" ? `${heading} ${advice}` : `${heading} ${advice} Its output ends:\n\n${fence(end)}`;
 }
 
@@ -90,18 +89,4 @@ function findRanges(codeLines: Uint32Array, fails: (index: number) => boolean): 
     else Object.assign(open, { to: line, codeLines: open.codeLines + 1 });
   });
   return ranges;
-}
-
-/** The streams share the room, so that chatter on one cannot push out the failure on another. */
-function endOf(output: readonly string[]): string {
-  const texts = output.map((text) => stripControlCodes(text.slice(-OUTPUT_CHARACTERS * 10)).trimEnd()).filter(Boolean);
-  const [lines, characters] = [Math.floor(OUTPUT_LINES / texts.length), Math.floor(OUTPUT_CHARACTERS / texts.length)];
-  const ends = texts.map((text) => text.split("\n").slice(-lines).join("\n").slice(-characters));
-  return ends.map((end) => end.replace(/^[\n\udc00-\udfff]+/u, "")).join("\n");
-}
-
-/** The fence is longer than any run of backticks inside, so the output cannot close it. */
-function fence(text: string): string {
-  const ticks = "`".repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length)) + 1);
-  return `${ticks}\n${text}\n${ticks}`;
 }

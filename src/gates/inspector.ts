@@ -31,8 +31,8 @@ export interface Inspector {
 export interface Judgement {
   /** One for each run. */
   results: GateResult[];
-  /** For the agent: one text for each gate that failed. */
-  feedback: string[];
+  /** For the agent: a text for each gate that failed, by its name. */
+  feedback: ReadonlyMap<string, string>;
   /** Null outside git. */
   measurement: Measurement | null;
 }
@@ -74,7 +74,9 @@ export function createInspector({ settings, codeGates, ...tools }: InspectorOpti
       const judged = runs.map((run) => judgeGate(run, tally));
       return {
         results: judged.map(({ result }) => result),
-        feedback: judged.flatMap(({ feedback }) => feedback ?? []),
+        feedback: new Map(
+          judged.flatMap(({ result, feedback }) => (feedback === null ? [] : [[result.name, feedback]])),
+        ),
         measurement: tally?.measurement ?? null,
       };
     },

@@ -1,6 +1,6 @@
+import { endOfOutput } from "../gates/output-end.js";
 import { describeLine } from "../loop/command-line.js";
 import { UserError } from "../text/user-error.js";
-import { endOfOutput } from "./feedback.js";
 import { checkGates, recordMeasurement } from "./gates.js";
 import { checkGoal } from "./goal.js";
 import type { Run } from "./run.js";
@@ -43,9 +43,8 @@ async function setUpWorktree(run: Run): Promise<void> {
   const name = describeLine(setup.run, argValues);
   const result = await runStep(run, setup, { kind: "setup", name, signal: run.steering.halted });
   if (result.failure === null || result.exit.aborted) return;
-  throw new UserError(
-    `The setup \`${name}\` failed (${result.failure}), so no agent was started.\n${endOfOutput(result, 1000)}`,
-  );
+  const output = endOfOutput([result.stdout, result.stderr], 1000);
+  throw new UserError(`The setup \`${name}\` failed (${result.failure}), so no agent was started.\n${output}`);
 }
 
 function warnOfGuards({ settings, work, recorder }: Run): void {

@@ -1,13 +1,12 @@
+import { endOfOutput } from "../gates/output-end.js";
 import type { Story } from "../loop/loop.js";
 import type { Payload } from "../meter/events.js";
 import type { Captured } from "../process/capture.js";
-import { stripEscapes } from "../text/control-codes.js";
 import { fence } from "../text/fence.js";
 import { quoteWords } from "../text/quote.js";
 
 /** What the runner tells the agent. Each text says what happened, then what to do about it. */
 
-const OUTPUT_CHARACTERS = 6000;
 const NAMES_LISTED = 10;
 
 export function composeFeedback(items: readonly Payload<"feedback_added">[]): string {
@@ -18,7 +17,7 @@ export function composeFeedback(items: readonly Payload<"feedback_added">[]): st
 
 export function verifyFeedback(line: string, result: Captured): string {
   const advice = "The work is not done until it passes. Mend the cause, not the check.";
-  const output = endOfOutput(result);
+  const output = endOfOutput([result.stdout, result.stderr]);
   const heading = `The check \`${line}\` failed (${result.failure}). ${advice}`;
   return output === "" ? heading : `${heading} Its output ends:\n${fence(output)}`;
 }
@@ -56,11 +55,4 @@ export function brokenStoriesFeedback(problem: string): string {
 export function listSome(names: readonly string[]): string {
   const more = names.length > NAMES_LISTED ? ` and ${names.length - NAMES_LISTED} more` : "";
   return `${names.slice(0, NAMES_LISTED).join(", ")}${more}`;
-}
-
-/** The end of each stream, so that chatter on one cannot push out the failure on the other. */
-export function endOfOutput({ stdout, stderr }: Captured, characters = OUTPUT_CHARACTERS): string {
-  const texts = [stdout, stderr].map((stream) => stripEscapes(stream.toString()).trimEnd()).filter(Boolean);
-  const room = Math.floor(characters / texts.length);
-  return texts.map((text) => (text.length > room ? `[…]${text.slice(-room).toWellFormed()}` : text)).join("\n");
 }

@@ -27,12 +27,11 @@ export async function checkGates(run: Run, occasion: "baseline" | "recheck" | "t
   if (!(await runEach(suspects, true))) return null;
   if (suspects.length > 0) judgement = inspector.judge(tree, [...runs.values()]);
 
-  const feedback = [...judgement.feedback];
   for (const result of judgement.results) {
     const flaky = result.passed && suspects.includes(result.name);
     recorder.emit("gate_result", flaky ? { ...result, flaky } : result);
     if (flaky) recorder.warn(`Gate ${result.name} is flaky: it failed, and then passed on the same files.`);
-    const text = result.passed ? undefined : feedback.shift();
+    const text = judgement.feedback.get(result.name);
     if (text !== undefined) recorder.emit("feedback_added", { source: `gate:${result.name}`, text });
   }
   await run.work?.noteGatesRan();

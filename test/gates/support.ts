@@ -87,6 +87,7 @@ export function createProject(files = {}, counted = /^(?!test\/).*\.(?:[cm]?js|t
       const judgement = inspector.judge(tree, runs);
       return {
         ...judgement,
+        feedback: [...judgement.feedback.values()],
         runs,
         result: judgement.results.at(-1),
         failing: listFailing(tree, runs.at(-1)?.lines ?? null),
