@@ -5,51 +5,65 @@ import type { GateRun } from "./findings.js";
 
 /** What the gates said of the code before the agent touched it. */
 export interface Baseline {
-  /** By path, then by line number: 1 where the line had a failing verdict of its own. */
-  failing: ReadonlyMap<string, Uint8Array>;
+  /** By path, one list for each gate that failed lines there: 1 at the number of each such line. */
+  failing: ReadonlyMap<string, readonly Uint8Array[]>;
   /** The names of the gates that judged lines. */
   lineGates: readonly string[];
 }
 
-interface StoredBaseline {
+/** By name, what each gate in force runs. */
+export type Definitions = ReadonlyMap<string, string>;
+
+interface StoredGate {
+  name: string;
+  definition: string | undefined;
   failing: [path: string, base64: string][];
-  lineGates: string[];
 }
 
 /** Without a readable cache no older line counts as gained, which can only understate a run. */
-export function readBaseline(file: string): Baseline {
+export function readBaseline(file: string, definitions: Definitions): Baseline {
   try {
-    const stored: StoredBaseline = JSON.parse(readFileSync(file, "utf8"));
-    const failing = new Map(stored.failing.map(([path, flags]) => [path, Buffer.from(flags, "base64")]));
-    return { failing, lineGates: [...stored.lineGates] };
+    return toBaseline(JSON.parse(readFileSync(file, "utf8")), definitions);
   } catch {
-    return { failing: new Map(), lineGates: [] };
+    return toBaseline([], definitions);
   }
 }
 
-export function writeBaseline(file: string, tree: SourceTree, runs: readonly GateRun[]): Baseline {
-  const failing = new Map<string, Buffer>();
-  for (const { lines } of runs) {
-    if (lines === null || lines === "all failed") continue;
-    for (const [path, flags] of lines.failing) {
-      const codeLines = tree.files.get(path)?.codeLines ?? new Uint32Array();
-      const byNumber = failing.get(path) ?? Buffer.alloc((codeLines.at(-1) ?? 0) + 1);
-      codeLines.forEach((line, index) => {
-        if (flags[index] === 1) byNumber[line] = 1;
-      });
-      failing.set(path, byNumber);
-    }
-  }
-
-  const lineGates = runs.filter(({ lines }) => lines !== null).map(({ name }) => name);
-  if (lineGates.length > 0) {
-    const stored: StoredBaseline = {
-      failing: [...failing].map(([path, flags]) => [path, flags.toString("base64")]),
-      lineGates,
-    };
+export function writeBaseline(
+  file: string,
+  definitions: Definitions,
+  tree: SourceTree,
+  runs: readonly GateRun[],
+): Baseline {
+  const gates = runs.flatMap(({ name, lines }): StoredGate[] => {
+    if (lines === null) return [];
+    const failing = lines === "all failed" ? [] : [...lines.failing];
+    const encode = ([path, flags]: [string, Uint8Array]): [string, string] => [path, byLineNumber(tree, path, flags)];
+    return [{ name, definition: definitions.get(name), failing: failing.map(encode) }];
+  });
+  if (gates.length > 0) {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    writeFileSync(`${file}.new`, JSON.stringify(stored), { mode: 0o600 });
+    writeFileSync(`${file}.new`, JSON.stringify(gates), { mode: 0o600 });
     renameSync(`${file}.new`, file);
   }
-  return { failing, lineGates };
+  return toBaseline(gates, definitions);
+}
+
+/** A gate that has been dropped or changed since is left out: its lines would pass now through no work of the agent's. */
+function toBaseline(stored: readonly StoredGate[], definitions: Definitions): Baseline {
+  const gates = stored.filter(({ name, definition }) => definitions.get(name) === definition);
+  const failing = new Map<string, Uint8Array[]>();
+  for (const [path, flags] of gates.flatMap((gate) => gate.failing)) {
+    failing.set(path, [...(failing.get(path) ?? []), Buffer.from(flags, "base64")]);
+  }
+  return { failing, lineGates: gates.map(({ name }) => name) };
+}
+
+function byLineNumber(tree: SourceTree, path: string, flags: Uint8Array): string {
+  const codeLines = tree.files.get(path)?.codeLines ?? new Uint32Array();
+  const numbered = Buffer.alloc((codeLines.at(-1) ?? 0) + 1);
+  codeLines.forEach((line, index) => {
+    if (flags[index] === 1) numbered[line] = 1;
+  });
+  return numbered.toString("base64");
 }

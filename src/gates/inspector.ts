@@ -1,9 +1,10 @@
+import { createHash } from "node:crypto";
 import { join } from "node:path";
 import type { GateSettings } from "../loop/loop.js";
 import type { GateResult, Measurement } from "../meter/payloads.js";
 import { UserError } from "../text/user-error.js";
 import type { SourceTree } from "../workspace/source-tree.js";
-import { type Baseline, readBaseline, writeBaseline } from "./baseline.js";
+import { readBaseline, writeBaseline } from "./baseline.js";
 import type { Findings, GateRules, GateRun, GateTools, Occasion } from "./findings.js";
 import type { Gate } from "./gate.js";
 import { judgeGate } from "./judge.js";
@@ -39,6 +40,8 @@ export interface Judgement {
 
 interface ActiveGate {
   rules: GateRules;
+  /** A digest of what it runs and reads. While this stays the same, its verdicts can be compared with earlier ones. */
+  definition: string;
   inspect(occasion: Occasion): Promise<Findings>;
 }
 
@@ -51,7 +54,8 @@ export function createInspector({ settings, codeGates, ...tools }: InspectorOpti
   validateNames(gates);
 
   const baselineFile = join(tools.directory, "baseline.json");
-  let baseline: Baseline = readBaseline(baselineFile);
+  const definitions = new Map(active.map(({ rules, definition }) => [rules.name, definition]));
+  let baseline = readBaseline(baselineFile, definitions);
   const lineGates = new Set(baseline.lineGates);
 
   return {
@@ -82,7 +86,7 @@ export function createInspector({ settings, codeGates, ...tools }: InspectorOpti
     },
 
     recordBaseline(tree, runs) {
-      if (tree !== null) baseline = writeBaseline(baselineFile, tree, runs);
+      if (tree !== null) baseline = writeBaseline(baselineFile, definitions, tree, runs);
     },
   };
 }
@@ -91,6 +95,9 @@ function activateConfigured(gate: GateSettings, tools: GateTools): ActiveGate {
   const { name, required, threshold, scope } = gate;
   return {
     rules: { name, required, threshold, scope },
+    definition: createHash("sha1")
+      .update(JSON.stringify([gate.run, gate.serve, gate.report]))
+      .digest("hex"),
     inspect: async (occasion) => (await import("./configured-gate.js")).runConfiguredGate(gate, tools, occasion),
   };
 }
@@ -109,6 +116,7 @@ function activateCode(gate: Gate, tools: GateTools): ActiveGate {
   if (unmet !== undefined) throw new UserError(`The gate ${name || "written in code"} needs ${unmet[1]}.`);
   return {
     rules: { name, required, threshold, scope },
+    definition: "code",
     inspect: async (occasion) => (await import("./code-gate.js")).runCodeGate(gate, tools, occasion),
   };
 }

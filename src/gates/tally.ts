@@ -93,7 +93,7 @@ function countNewlyVerified({ origins, baselinePath }: SourceFile, failsAny: Uin
   let count = 0;
   for (let index = 0; index < origins.length; index++) {
     const origin = origins[index] ?? 0;
-    if (origin > 0 && failsAny[index] === 0 && failedBefore[origin] === 1) count++;
+    if (origin > 0 && failsAny[index] === 0 && failedBefore.some((flags) => flags[origin] === 1)) count++;
   }
   return count;
 }

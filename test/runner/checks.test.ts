@@ -1,5 +1,6 @@
 import { execFileSync, execSync } from "node:child_process";
 import { expect, test } from "vitest";
+import { loopFile } from "../support/sandbox.js";
 import { createScriptedLoop, outcomesOf } from "../support/scripted-loop.js";
 
 const lines = (count, name) => Array.from({ length: count }, (_, index) => `${name}(${index});\n`).join("");
@@ -222,4 +223,21 @@ test("one suite serves a gate, verify and the next command, until a wait comes b
   );
   await Promise.all([eager.run("-n", "2"), patient.run("-n", "2")]);
   expect([eager.notes("suite").length, patient.notes("suite").length]).toEqual([3, 4]);
+});
+
+test.each([
+  ["drops", {}],
+  ["changes", { lint: { run: "printf 'SF:old.js\\nDA:1,1\\nend_of_record' > .git/lcov", report: ".git/lcov" } }],
+])("a reload that %s a gate does not gain the lines that it failed", async (_, gates) => {
+  const lint = { run: "printf 'SF:old.js\\nDA:1,0\\nend_of_record' > .git/lcov", report: ".git/lcov" };
+  const reloaded = loopFile({ agent: "claude", gates: { G1: "true", ...gates } });
+  const loop = createScriptedLoop({
+    git: true,
+    settings: { gates: { G1: "true", lint } },
+    files: { "old.js": lines(6, "old") },
+    turns: [{ write: { "new.js": lines(2, "a"), "loop/RALPH.md": reloaded }, shell: "ralph reload" }, {}],
+  });
+  const { report } = await loop.run("-n", "2");
+  expect([loop.events("settings_changed").length, report.gained.loc]).toEqual([1, 2]);
+  expect(report.codebase.vloc).toBeGreaterThanOrEqual(6);
 });
