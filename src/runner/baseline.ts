@@ -3,6 +3,7 @@ import { describeLine } from "../loop/command-line.js";
 import { UserError } from "../text/user-error.js";
 import { checkGates, recordMeasurement } from "./gates.js";
 import { checkGoal } from "./goal.js";
+import { revertIfRegressed } from "./regression.js";
 import type { Run } from "./run.js";
 import { runStep } from "./steps.js";
 
@@ -28,13 +29,32 @@ async function takeBaseline(run: Run): Promise<void> {
 }
 
 async function pickUpAgain(run: Run): Promise<void> {
-  await run.work?.finishAbandonedTurn();
-  await run.work?.catchUp();
-  const judgement = await checkGates(run, "recheck");
+  const { work } = run;
+  await work?.finishAbandonedTurn();
+  const doubt = (await work?.reverter.findDoubt()) ?? null;
+  // Half-reverted files would tell the gates nothing.
+  if (work?.reverter.unfinished) await judgeInterrupted(run, doubt);
+  await work?.catchUp();
+  const judgement = await checkGates(run, doubt === null ? "turn" : "recheck");
   if (judgement === null) return;
-  recordMeasurement(run, judgement);
+  if (!(await judgeInterrupted(run, doubt))) recordMeasurement(run, judgement);
   run.stories.settle();
   await checkGoal(run);
+}
+
+/** Keeps or reverts an iteration that was cut off before that was decided. Resolves to true if it was reverted. */
+async function judgeInterrupted(run: Run, doubt: string | null): Promise<boolean> {
+  const broken = await revertIfRegressed(run, doubt);
+  const iteration = run.state.iterations.at(-1);
+  if (broken === null || iteration === undefined) return false;
+  run.recorder.emit("iteration_end", {
+    iterationNumber: iteration.number,
+    storyId: iteration.storyId ?? "",
+    success: false,
+    outcome: "reverted",
+    message: `it broke ${broken.join(", ")}`,
+  });
+  return true;
 }
 
 async function setUpWorktree(run: Run): Promise<void> {
@@ -48,7 +68,7 @@ async function setUpWorktree(run: Run): Promise<void> {
 }
 
 function warnOfGuards({ settings, work, recorder }: Run): void {
-  if (settings.protect.length > 0 && work?.protectedFiles === 0) {
+  if (settings.protect.length > 0 && work?.protection.size === 0) {
     recorder.warn(`protect matches no file. Its globs are relative to the project: ${settings.protect.join(", ")}`);
   }
   if (settings.protect.length > 0 || settings.onRegression === "revert") {

@@ -27,6 +27,11 @@ export function restoredFeedback(files: readonly string[]): string {
   return `${happened} Leave them as they are, and change the code that they check. New files are allowed.`;
 }
 
+export function unrestoredFeedback(files: readonly string[]): string {
+  const happened = `These protected files were changed, and could not be put back: ${listSome(files)}.`;
+  return `${happened} Remove what you put in their place, so that they can be. The work is not done until then.`;
+}
+
 export function heldFeedback(files: readonly string[]): string {
   const happened = `The index or HEAD still holds your changes to protected files: ${listSome(files)}.`;
   const command = quoteWords(["git", "add", "--", ...files.slice(0, NAMES_LISTED)]);
@@ -41,6 +46,11 @@ export function revertedFeedback(gates: readonly string[]): string {
 export function refusedStoryFeedback(ids: readonly string[], gates: readonly string[]): string {
   const happened = `${listSome(ids)} is marked as passing, but does not count while ${gates.join(", ")} fails.`;
   return `${happened} It stays the current story. Make the required gates pass.`;
+}
+
+export function rejectedMarkFeedback(ids: readonly string[]): string {
+  const happened = `${listSome(ids)} is still marked as passing, but the work on it was reverted, so the mark does not count.`;
+  return `${happened} Do the work again when it is the current story.`;
 }
 
 export function deletedStoryFeedback(stories: readonly Story[], file: string): string {

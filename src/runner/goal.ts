@@ -1,6 +1,5 @@
 import { describeLine } from "../loop/command-line.js";
-import { plural } from "../text/count.js";
-import { heldFeedback, listSome, verifyFeedback } from "./feedback.js";
+import { verifyFeedback } from "./feedback.js";
 import type { Run } from "./run.js";
 import { runStep } from "./steps.js";
 
@@ -16,11 +15,7 @@ export async function checkGoal(run: Run, { alwaysVerify = false } = {}): Promis
   if (run.steering.halted.aborted) return;
 
   for (const { name, required, passed } of state.gates) if (required && !passed) unmet.push(`gate ${name} fails`);
-  const held = (await run.work?.heldChanges()) ?? [];
-  if (held.length > 0) {
-    unmet.push(`git holds changes to ${plural(held.length, "protected file")} (${listSome(held)})`);
-    recorder.emit("feedback_added", { source: "held", text: heldFeedback(held) });
-  }
+  unmet.push(...((await run.work?.findUnmet()) ?? []));
   recorder.emit("goal_checked", { unmet });
 }
 

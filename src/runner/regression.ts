@@ -1,28 +1,47 @@
-import type { GateResult } from "../meter/payloads.js";
-import { revertedFeedback } from "./feedback.js";
+import { listSome, revertedFeedback } from "./feedback.js";
+import { checkGates, findRegressions, findStillFailing, recordMeasurement } from "./gates.js";
 import type { Run } from "./run.js";
-
-/** The required gates that passed before and fail now. One that timed out or could not start shows nothing. */
-export function findRegressions(before: readonly GateResult[], now: readonly GateResult[]): string[] {
-  const passedBefore = new Set(before.filter(({ passed }) => passed).map(({ name }) => name));
-  const broken = now.filter(({ required, passed, inconclusive }) => required && !passed && !inconclusive);
-  return broken.map(({ name }) => name).filter((name) => passedBefore.has(name));
-}
+import type { Work } from "./work.js";
 
 /** Undoes the iteration if the loop asks for that and it broke a gate. Resolves to the gates, or null if it was kept. */
-export async function revertIfRegressed({ work, state, recorder }: Run): Promise<string[] | null> {
+export async function revertIfRegressed(run: Run, doubt: string | null = null): Promise<string[] | null> {
+  const { work, state, recorder } = run;
   const iteration = state.iterations.at(-1);
+  if (!work?.reverter.hasAttempt || iteration === undefined) return null;
   // An iteration that changed nothing broke nothing.
-  if (!work?.canRevert || iteration === undefined || !(iteration.filesChanged || iteration.progressed)) return null;
-  const gates = findRegressions(iteration.gatesBefore, state.gates);
-  if (gates.length === 0) return null;
+  const hasChanged = iteration.filesChanged || iteration.progressed;
+  const gates = work.reverter.unfinished ?? (hasChanged ? findRegressions(iteration.gatesBefore, state.gates) : []);
 
-  const result = await work.revert();
-  if (!result.reverted) {
-    recorder.emit("revert_refused", { gates, reason: result.reason });
-    return null;
-  }
+  const obstacle = gates.length === 0 ? null : (doubt ?? (await revert(run, work, gates)));
+  if (obstacle !== null) recorder.emit("revert_refused", { gates, reason: obstacle });
+  work.reverter.close();
+  if (gates.length === 0 || obstacle !== null) return null;
+  await confirmMended(run, gates);
+  return gates;
+}
+
+/** Resolves to why it is not safe, or to null when it is done. */
+async function revert({ recorder, stories }: Run, work: Work, gates: string[]): Promise<string | null> {
+  const result = await work.reverter.revert(gates);
+  if (!result.reverted) return result.reason;
+  await work.rewind(result.target);
   recorder.emit("iteration_reverted", { gates, undoCommand: result.recover ?? "" });
   recorder.emit("feedback_added", { source: "revert", text: revertedFeedback(gates) });
-  return gates;
+  if (result.unrestored.length > 0) {
+    recorder.warn(`The revert could not undo ${listSome(result.unrestored)}: over 10 MB, or something is in the way.`);
+  }
+  stories.rejectNewMarks();
+  return null;
+}
+
+/** The cause may lie where no snapshot reaches. Then the gates' earlier results must not be believed. */
+async function confirmMended(run: Run, gates: readonly string[]): Promise<void> {
+  const failing = await findStillFailing(run, gates);
+  if (failing.length === 0) return;
+  run.recorder.warn(
+    `${failing.join(", ")} still fails after the revert. Look for the cause in what is never reverted: ignored files, ` +
+      "and whatever lies outside the repository.",
+  );
+  const judgement = await checkGates(run, "recheck");
+  if (judgement !== null) recordMeasurement(run, judgement);
 }

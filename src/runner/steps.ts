@@ -6,7 +6,12 @@ import { outputOf } from "../process/capture.js";
 import type { Run } from "./run.js";
 
 /** Runs the loop's commands in order, and resolves to their output by name. */
-export async function runCommands(run: Run, signal: AbortSignal): Promise<Record<string, string>> {
+export function runCommands(run: Run, signal: AbortSignal): Promise<Record<string, string>> {
+  const runAll = () => runEachCommand(run, signal);
+  return run.work?.reverter.spanning(runAll) ?? runAll();
+}
+
+async function runEachCommand(run: Run, signal: AbortSignal): Promise<Record<string, string>> {
   const outputs = new Map<string, string>();
   for (const command of run.settings.commands) {
     if (signal.aborted) break;

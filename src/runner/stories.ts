@@ -3,7 +3,13 @@ import type { Story } from "../loop/loop.js";
 import { readStories, resolveStoriesFile } from "../loop/stories.js";
 import { plural } from "../text/count.js";
 import { messageOf } from "../text/user-error.js";
-import { brokenStoriesFeedback, deletedStoryFeedback, listSome, refusedStoryFeedback } from "./feedback.js";
+import {
+  brokenStoriesFeedback,
+  deletedStoryFeedback,
+  listSome,
+  refusedStoryFeedback,
+  rejectedMarkFeedback,
+} from "./feedback.js";
 import type { Run } from "./run.js";
 
 /** Follows the stories file. The file says what is marked; only the fold says what counts. */
@@ -61,14 +67,29 @@ export class Stories {
     if (this.#deleted.length > 0)
       tell("deleted stories", deletedStoryFeedback(this.#deleted, basename(settings.stories)));
 
-    const claimed = this.#known.filter(({ id, marked }) => marked && !this.#counts(id)).map(({ id }) => id);
+    const claimed = this.#listClaimed();
+    const unbacked = claimed.filter((id) => this.#lostItsWork(id));
+    const backed = claimed.filter((id) => !unbacked.includes(id));
     const failing = state.gates.filter(({ required, passed }) => required && !passed).map(({ name }) => name);
-    for (const storyId of claimed) {
-      recorder.emit("story_complete", { storyId, passes: failing.length === 0, locCount: state.lines?.gained.loc });
+    for (const id of backed) this.#complete(id, failing.length === 0);
+    if (unbacked.length > 0) tell("rejected marks", rejectedMarkFeedback(unbacked));
+    if (backed.length > 0 && failing.length > 0) {
+      tell("stories", refusedStoryFeedback(backed, failing));
+      return `${failing.join(", ")} refused ${listSome(backed)}`;
     }
-    if (claimed.length === 0 || failing.length === 0) return null;
-    tell("stories", refusedStoryFeedback(claimed, failing));
-    return `${failing.join(", ")} refused ${listSome(claimed)}`;
+    return this.current !== null && unbacked.includes(this.current.id) && backed.length === 0
+      ? `the reverted work on ${this.current.id} was not done again`
+      : null;
+  }
+
+  /** Call it after a revert. Where git ignores the stories file, the marks outlive the work that they stood for. */
+  rejectNewMarks(): void {
+    const earlier = this.#listClaimed();
+    this.read();
+    const ids = this.#listClaimed().filter((id) => !earlier.includes(id));
+    for (const id of ids) this.#complete(id, false);
+    if (ids.length === 0) return;
+    this.run.recorder.emit("feedback_added", { source: "rejected marks", text: rejectedMarkFeedback(ids) });
   }
 
   unmet(): string[] {
@@ -85,6 +106,25 @@ export class Stories {
       this.run.settings.stories === null ? [] : this.#known.filter((story) => !this.#deleted.includes(story));
     this.#deleted = [];
     this.#list(({ id }) => this.#counts(id));
+  }
+
+  /** Marked, but not counted yet. */
+  #listClaimed(): string[] {
+    return this.#known.filter(({ id, marked }) => marked && !this.#counts(id)).map(({ id }) => id);
+  }
+
+  #complete(storyId: string, passes: boolean): void {
+    this.run.recorder.emit("story_complete", { storyId, passes, locCount: this.run.state.lines?.gained.loc });
+  }
+
+  /** Whether its mark was rejected with an iteration, and no work on it has been kept since. */
+  #lostItsWork(id: string): boolean {
+    const { storyTrend, iterations } = this.run.state;
+    const verdict = storyTrend.findLast(({ storyId }) => storyId === id);
+    if (verdict === undefined || verdict.passes) return false;
+    const index = iterations.findLastIndex(({ startedAt }) => startedAt < verdict.at);
+    if (!iterations[index]?.reverted) return false;
+    return !iterations.slice(index).some((one) => one.storyId === id && one.filesChanged && !one.reverted);
   }
 
   #counts(id: string): boolean {

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { writeFile } from "atomically";
 import type { Git } from "./git.js";
+import { Note } from "./note.js";
 import { listTree } from "./objects.js";
 import { type RawPath, toRecords } from "./paths.js";
 import { indexCopyPath, type Position } from "./position.js";
@@ -24,8 +24,8 @@ export interface HeldChanges {
 
 /** Tells the agent's staged and committed changes to protected files from the user's own. */
 export function openHeldChanges(snapshots: Snapshots, paths: ReadonlySet<RawPath>): HeldChanges {
-  const file = join(snapshots.directory, "protected-versions.json");
-  const authors = new Map<RawPath, Authors>(existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : []);
+  const note = new Note<[RawPath, Authors][]>(join(snapshots.directory, "protected-versions.json"), []);
+  const authors = new Map(note.value);
 
   return {
     async noteTurn(before, after) {
@@ -36,12 +36,12 @@ export function openHeldChanges(snapshots: Snapshots, paths: ReadonlySet<RawPath
 
       const workTree = await readWorkTree(snapshots, changed, earlier[0]);
       for (const path of changed) {
-        const known = authors.get(path) ?? {};
+        const known = { ...authors.get(path) };
         for (const version of versionsOf([...earlier, workTree], path)) known[version] ??= "user";
         for (const version of versionsOf(later, path)) known[version] ??= "agent";
         authors.set(path, known);
       }
-      await writeFile(file, JSON.stringify([...authors]));
+      note.set([...authors]);
     },
 
     async list() {

@@ -1,9 +1,12 @@
+import { randomUUID } from "node:crypto";
 import { matchGlobs } from "./globs.js";
 import { openHeldChanges } from "./held-changes.js";
 import { diffTrees, listTree } from "./objects.js";
 import { inProject, locate, type RawPath } from "./paths.js";
-import { applyCommand, newSavePath, type Restoration, restoreFiles } from "./restore.js";
+import { type Restoration, restoreFiles } from "./restore.js";
 import { type Checkpoint, type Snapshots, takeCheckpoint } from "./snapshots.js";
+import { Undone } from "./undone.js";
+import { Unrestored } from "./unrestored.js";
 
 export interface ProtectionOptions {
   /** The run's first snapshot. Only its files are protected, so new ones are allowed. */
@@ -22,6 +25,8 @@ export interface Protection {
   enforce(before: Checkpoint): Promise<Enforcement>;
   /** The protected files for which the index or HEAD holds a change by the agent. It survives a resume. */
   held(): Promise<string[]>;
+  /** The protected files that are still as the agent left them, because they could not be put back. */
+  unrestored(): Promise<string[]>;
 }
 
 export interface Enforcement extends Restoration {
@@ -36,20 +41,22 @@ export async function openProtection(snapshots: Snapshots, options: ProtectionOp
   const paths = await findProtected(snapshots, options);
   const isProtected = (path: RawPath) => paths.has(path);
   const heldChanges = openHeldChanges(snapshots, paths);
+  const owed = new Unrestored(snapshots, isProtected);
 
   async function restore(before: Checkpoint): Promise<Enforcement> {
     const after = await takeCheckpoint(snapshots);
-    const differences = paths.size === 0 ? [] : await diffTrees(store, before.snapshot, after.snapshot);
+    const target = await owed.asItShouldBe(before.snapshot);
+    const differences = paths.size === 0 ? [] : await diffTrees(store, target, after.snapshot);
     if (!differences.some(({ path }) => isProtected(path))) {
+      owed.clear();
       return { restored: [], unrestored: [], recover: null, after };
     }
-    const patchFile = `${newSavePath(snapshots)}.patch`;
-    const restoration = await restoreFiles(snapshots, before.snapshot, isProtected, patchFile);
-    return {
-      ...restoration,
-      recover: restoration.restored.length > 0 ? applyCommand(snapshots, patchFile) : null,
-      after: { ...after, snapshot: await snapshots.take() },
-    };
+    const undone = new Undone(snapshots, randomUUID().slice(0, 8));
+    const restoration = await restoreFiles(snapshots, target, isProtected, undone);
+    const snapshot = await snapshots.take();
+    if (restoration.unrestored.length > 0) owed.note(target, snapshot);
+    else owed.clear();
+    return { ...restoration, recover: undone.applyCommand, after: { ...after, snapshot } };
   }
 
   return {
@@ -59,6 +66,7 @@ export async function openProtection(snapshots: Snapshots, options: ProtectionOp
       await heldChanges.noteTurn(before.position, enforcement.after.position);
       return enforcement;
     },
+    unrestored: async () => (await owed.list()).map((path) => inProject(repository, path)),
     held: async () => (await heldChanges.list()).map((path) => inProject(repository, path)),
   };
 }

@@ -1,14 +1,11 @@
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
-import { open } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import { quoteWords } from "../text/quote.js";
-import { storePath, TreeWriter } from "./object-store.js";
+import { join } from "node:path";
 import { type Difference, diffTrees, isStored, MODES, readBlobs } from "./objects.js";
-import { streamPatch } from "./patch.js";
 import { ancestorsOf, inProject, inspect, isWithin, onDisk, parentOf, type RawPath } from "./paths.js";
 import type { Repository } from "./repository.js";
 import type { Snapshots } from "./snapshots.js";
+import type { Undone } from "./undone.js";
 
 export interface Restoration {
   /** Relative to the project. */
@@ -19,20 +16,20 @@ export interface Restoration {
 
 /**
  * Puts the wanted paths back as they are in the snapshot `target`. Before anything is touched, what will be replaced
- * is added to `patchFile`, and what cannot be saved there is left alone.
+ * is saved in `undone`, and what cannot be saved there is left alone.
  */
 export async function restoreFiles(
   snapshots: Snapshots,
   target: string,
   isWanted: (path: RawPath) => boolean,
-  patchFile: string,
+  undone: Undone,
 ): Promise<Restoration> {
   const { repository, store } = snapshots;
   const differences = await compareWithDisk(snapshots, target);
   const wanted = differences.filter(({ path }) => isWanted(path));
   const plan = planRestore(repository.root, wanted, differences);
 
-  if (plan.size > 0) await savePatch(snapshots, target, plan, patchFile);
+  if (plan.size > 0) await undone.save(target, plan);
   for (const { path, before } of plan) if (!before) removeFile(repository, path);
   const writes = [...plan].flatMap(({ path, before }) => (before ? [{ path, ...before }] : []));
   for await (const [{ path, mode }, content] of readBlobs(store, writes)) {
@@ -44,19 +41,6 @@ export async function restoreFiles(
     restored: names(wanted.filter((difference) => plan.has(difference))),
     unrestored: names(wanted.filter((difference) => !plan.has(difference))),
   };
-}
-
-/** A new name, without an extension, for work that is about to be undone. */
-export function newSavePath({ directory }: Snapshots): string {
-  const path = join(directory, "undone", randomUUID().slice(0, 8));
-  fs.mkdirSync(dirname(path), { recursive: true });
-  return path;
-}
-
-/** Works from any directory. It goes through the private store so that no filter changes the bytes. */
-export function applyCommand({ repository, directory }: Snapshots, patchFile: string): string {
-  const place = ["-C", repository.root, `--git-dir=${storePath(directory)}`, "--work-tree=."];
-  return quoteWords(["git", ...place, "apply", patchFile]);
 }
 
 async function compareWithDisk({ store, take }: Snapshots, target: string): Promise<Difference[]> {
@@ -98,20 +82,6 @@ function listLeaves(root: string, path: RawPath): RawPath[] {
   if (!stats?.isDirectory()) return stats ? [path] : [];
   fs.accessSync(onDisk(root, path), fs.constants.W_OK);
   return fs.readdirSync(onDisk(root, path), "latin1").flatMap((name) => listLeaves(root, `${path}/${name}`));
-}
-
-async function savePatch(snapshots: Snapshots, from: string, plan: Set<Difference>, patchFile: string): Promise<void> {
-  const { store, directory, repository } = snapshots;
-  const to = await new TreeWriter(store).finish(from, new Map([...plan].map(({ path, after }) => [path, after])));
-  const file = await open(patchFile, "a", 0o600);
-  try {
-    for await (const chunk of streamPatch({ directory, from, to, environment: repository.environment })) {
-      await file.appendFile(chunk);
-    }
-    await file.sync();
-  } finally {
-    await file.close();
-  }
 }
 
 function removeFile({ root, prefix }: Repository, path: RawPath): void {

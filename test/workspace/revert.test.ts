@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { revertTo } from "../../src/workspace/revert.js";
@@ -10,7 +11,12 @@ async function open(options = {}, files = FILES) {
   const { snapshots, start, loopFile, sh, disk } = workspace;
   return {
     ...workspace,
-    revert: (to = start) => revertTo(snapshots, JSON.parse(JSON.stringify(to)), { loopFile }),
+    revert: async (to = start, after = undefined) =>
+      revertTo(snapshots, JSON.parse(JSON.stringify(to)), {
+        after: after ?? (await workspace.checkpoint()),
+        name: randomUUID(),
+        loopFile,
+      }),
     state: () => ({
       files: disk(),
       git: sh("git --no-optional-locks status --porcelain=v2 --branch; git ls-files -sv; git for-each-ref"),
@@ -29,7 +35,7 @@ test("files, index and branch go back, and the command restores the work even af
   const [rejected, head] = [disk(), git("rev-parse", "HEAD")];
 
   const result = await revert();
-  expect(result).toMatchObject({ reverted: true, commits: 2, unrestored: [] });
+  expect(result).toMatchObject({ reverted: true, unrestored: [] });
   expect(state()).toEqual(before);
   sh(`test ! -e new; git reflog expire --expire=now --all; git gc -q --prune=now; cd /; ${result.recover}`);
   expect(disk()).toEqual(rejected);
@@ -89,10 +95,14 @@ test.each([
   const before = state();
   sh("echo x > a; git add -A; git commit -qm One");
   write({ ".git/hooks/reference-transaction": "#!/bin/sh\ntouch ../ran" });
-  expect(await revert()).toMatchObject({ reverted: true, commits: 1, restored: ["a"] });
+  expect(await revert()).toMatchObject({
+    reverted: true,
+    restored: ["a"],
+    recover: expect.stringContaining(".bundle"),
+  });
   expect(exists("../ran")).toBe(false);
   expect(state()).toEqual(before);
-  expect(await revert()).toMatchObject({ reverted: true, commits: 0, recover: null });
+  expect(await revert()).toMatchObject({ reverted: true, recover: null });
 });
 
 test.each([
