@@ -67,11 +67,12 @@ function linesTile(report: Report): Markup {
 }
 
 function costTile(report: Report): Markup {
-  const { costUsd, costPartial, billing, limits } = report;
+  const { costUsd, costPartial, billing, limits, tokens } = report;
+  const whyUnknown = tokens.total === 0 ? "no tokens were reported" : "no price is known";
   return tile(
     "Cost",
     showCost(report),
-    costUsd === null ? "no price is known" : null,
+    costUsd === null ? whyUnknown : null,
     costPartial ? "a part is unknown" : null,
     billing === "subscription" ? "API-equivalent" : null,
     limits?.usd == null ? null : `budget ${formatUsd(limits.usd)}`,

@@ -36,11 +36,8 @@ export function storyTable(report: Report): Content {
     hasIterations && { ...costColumn, isMinor: true },
     trendColumn(report),
   ]);
-  return section(
-    "Stories",
-    "The last column is the whole run's figure, as it stood when work on the story ended.",
-    body,
-  );
+  const note = "The last column is the whole run's figure, as it stood when work on the story ended.";
+  return section("Stories", report.gained.loc === null ? null : note, body);
 }
 
 export function agentTable({ agents }: Report): Content {

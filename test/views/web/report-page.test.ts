@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { renderReportPage } from "../../../src/views/web/report-page.js";
-import { night, unknownRun, workedExample } from "../../server/sample-runs.js";
+import { night, stamp, unknownRun, workedExample } from "../../server/sample-runs.js";
 import { reportOf } from "../../server/support.js";
 
 const mainOf = (events) => /<main.*<\/main>/s.exec(renderReportPage(reportOf(events)))[0];
@@ -47,7 +47,7 @@ test.each([
 });
 
 test("what is unknown says so and why, and draws no chart of zeros", () => {
-  expect(textOf(unknownRun())).toContain("Cost unknown no price is known Tokens unknown none were reported");
+  expect(textOf(unknownRun())).toContain("Cost unknown no tokens were reported Tokens unknown none were reported");
   expect(chartsOf(unknownRun())).toEqual([]);
 });
 
@@ -57,4 +57,17 @@ test("a long run is drawn in groups that keep its totals and its spike, and says
   expect([trend.labels.length, trend.labels.at(-1), trend.spikes]).toEqual([91, "991–1,001", [0]]);
   expect(cost.series[0].values.at(-1)).toBeCloseTo(reportOf(events).costUsd);
   expect(textOf(events)).toContain("The page holds the last 200 of 1,001.");
+});
+
+test("a loop that told neither tokens nor lines shows no cost, and no note on what is not there", () => {
+  const page = mainOf(
+    stamp("quiet", [
+      ["session_start", {}],
+      ["iteration_start", { iterationNumber: 1, storyId: "US-001" }],
+      ["story_complete", { storyId: "US-001", passes: true }],
+      ["session_end", { success: true }],
+    ]),
+  );
+  expect(page).toContain("none were reported");
+  for (const text of ["$0.00", "no price is known", "The last column"]) expect(page).not.toContain(text);
 });
