@@ -6,6 +6,13 @@ import { UserError } from "../text/user-error.js";
 /** ralphify's flags and `--cwd` are ralph's wherever they stand. Any other yields to a loop's arg of the same name. */
 const RESERVED = ["--stop-on-error", "--delay", "--timeout", "--log-dir", "--cwd"];
 
+/** Other runners' flags for what ralph never does. The nearest of its own would say the opposite. */
+const REFUSED = new Map([
+  ["--archive", "ralph never moves a plan"],
+  ["--no-keep-workspace", "ralph never deletes a workspace"],
+  ["--yes", "ralph asks nothing once a loop or plan is named"],
+]);
+
 export interface SortedWords {
   /** The first word that is neither a flag nor a flag's value. */
   loopName: string | undefined;
@@ -77,6 +84,7 @@ function refuseValue(flag: string): never {
 }
 
 function refuseUnknown(flag: string, options: readonly Option[], argNames: readonly string[]): never {
+  if (REFUSED.has(flag)) throw new UserError(`${REFUSED.get(flag)}. Leave out ${flag}.`);
   const argFlags = argNames.map((name) => `--${name}`);
   const nearest = findNearest(flag, [...argFlags, ...options.flatMap(({ long }) => long ?? [])]);
   const takes = argFlags.length === 0 ? "The loop takes no args" : `The loop takes ${argFlags.join(", ")}`;

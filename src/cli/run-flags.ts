@@ -59,6 +59,7 @@ export function addRunFlags(command: Command): Command {
     // Other runners' flags for what ralph does anyway.
     .addOption(new Option("--no-archive").hideHelp())
     .addOption(new Option("--keep-workspace").hideHelp())
+    .addOption(new Option("--pretty").hideHelp())
     .option("--prompt <file>", "run a bare prompt file in place of a loop", nonEmpty)
     .option("-C, --cwd <dir>", "the project to work in (also --work-dir)", nonEmpty)
     .option("--tag <key=value>", "label the run; may be repeated", pairs)

@@ -58,6 +58,7 @@ export function foldKey(key: string): string {
 function explain({ code, message, pos: [offset] }: YAMLError, text: string): string {
   const line = text.split("\n")[lineAt(text, offset) - 1] ?? "";
   if (code === "TAB_AS_INDENT" || /^ *\t/.test(line)) return "a tab is used to indent. Use spaces.";
+  if (code === "MULTIPLE_DOCS") return "a second document starts here. Keep one in a file.";
   if (code === "DUPLICATE_KEY") return `duplicate key in "${line.trim().slice(0, 60)}". Keep one of the two.`;
   if (/(?::|^\s*-)\s+\{\{/.test(line)) return `a value starts with {{. ${QUOTE_IT}`;
   if (line.includes("\u00A0")) return "the line has a no-break space, as text from a web page does. Type a space.";

@@ -85,6 +85,7 @@ test("--cwd names the project, and RALPH_AGENT the agent of a file with no front
 test.each([
   [{}, ["--focsu", "x"], "Unknown flag --focsu. Did you mean --focus?"],
   [{}, ["--max-ussd", "5"], "Unknown flag --max-ussd. Did you mean --max-usd?"],
+  [{}, ["--pretty", "--no-keep-workspace"], "ralph never deletes a workspace. Leave out --no-keep-workspace."],
   [{}, ["--focus"], "--focus needs a value"],
   [{}, ["--focus", "--max-usd", "5"], "--focus needs a value before --max-usd."],
   [{}, ["--stop-on-error=true", "-n", "1"], "--stop-on-error takes no value."],
