@@ -105,3 +105,8 @@ test("a RALPH.md under another name runs as it is", async () => {
   expect(await sandbox.ralph("run", "task.md", "-n", "1")).toMatchObject({ code: 0, stderr: "" });
   expect(sandbox.read("prompt")).toBe("hello\n");
 });
+
+test("a document's own list of tags does not keep it from being a plan", async () => {
+  const sandbox = createSandbox({ files: { "plan.md": "---\nagent: cat\ntags: [cache, later]\n---\nWork." } });
+  expect(await sandbox.ralph("check", "plan.md")).toMatchObject({ code: 0, stderr: "" });
+});

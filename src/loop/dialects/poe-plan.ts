@@ -64,7 +64,9 @@ function setOwnKeysAside(root: Field): Field {
   const bridgesHooks = !hooks.at("from").isAbsent;
   if (skills.items().length > 0) skills.warn("ralph installs no skills. Put them where the agent looks for its own.");
   if (bridgesHooks) hooks.warn("ralph copies no hooks between agents. Set them up in the agent that runs this plan.");
-  return root.without(...OWN_KEYS, ...(bridgesHooks ? ["hooks"] : []));
+  // Note-taking tools give a document a list of tags, which are no labels for a run.
+  const hasNoteTags = !root.at("tags").isMap;
+  return root.without(...OWN_KEYS, ...(bridgesHooks ? ["hooks"] : []), ...(hasNoteTags ? ["tags"] : []));
 }
 
 interface Base {
