@@ -5,6 +5,7 @@ import { figuresOfSpend } from "../meter/spend.js";
 import { formatDateTime } from "../text/clock-time.js";
 import { formatCount, formatPercent, plural } from "../text/count.js";
 import { formatDuration } from "../text/duration.js";
+import { nameOutcome } from "./breakdowns.js";
 import { shortId, showCost, showRatio, showTokens } from "./figures.js";
 import { describeLimits } from "./limits.js";
 
@@ -113,7 +114,7 @@ function describeIterationEnd(state: RunState): Line[] {
   const gained = point.lines?.gained;
   const ralph = tokensPerLine(point.tokens, gained?.vloc ?? null);
   const parts = [
-    `${outcome?.replace("_", " ")} in ${formatDuration((endedAt ?? startedAt) - startedAt)}`,
+    `${nameOutcome(iteration)} in ${formatDuration((endedAt ?? startedAt) - startedAt)}`,
     `${showTokens(spend.tokens)} tokens`,
     spend.costUsd === null ? "cost unknown" : showCost(spend),
     filesChanged !== null && `${plural(filesChanged, "file")} changed`,
@@ -121,8 +122,9 @@ function describeIterationEnd(state: RunState): Line[] {
     ralph !== null && `Ralph ${showRatio(ralph, figuresOfSpend(state.spend).tokens)}`,
   ];
   const tone = outcome === "succeeded" ? "good" : "bad";
+  // A revert has just been announced with its reason.
   return [
-    ...(message === null ? [] : [{ text: message, tone } as const]),
+    ...(message === null || outcome === "reverted" ? [] : [{ text: message, tone } as const]),
     { text: parts.filter(Boolean).join(" · "), tone },
   ];
 }

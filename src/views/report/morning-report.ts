@@ -1,8 +1,9 @@
-import type { IterationReport, Report, RevisionReport, ScopeFigures, TrendFigures } from "../../meter/report-shape.js";
+import type { IterationReport, Report, RevisionReport, TrendFigures } from "../../meter/report-shape.js";
 import type { SpendFigures } from "../../meter/spend.js";
 import { formatDateTime } from "../../text/clock-time.js";
 import { formatCount, formatPercent, plural } from "../../text/count.js";
 import { formatDuration } from "../../text/duration.js";
+import { nameOutcome, scopeRows } from "../breakdowns.js";
 import { type Doubt, showCost, showRatio, showTokens, trendFigure, UNKNOWN } from "../figures.js";
 import { describeLimits } from "../limits.js";
 import { type Block, facts, type Table, table } from "./document.js";
@@ -44,26 +45,10 @@ export function section(text: string, blocks: Block[]): Block[] {
 }
 
 function scopeTable(report: Report): Table {
-  const { gained, codebase, tokens } = report;
-  const ratio = (value: number) => showRatio(value, tokens);
-  const rows: [string, keyof ScopeFigures, (value: number) => string][] = [
-    ["Lines of code", "loc", formatCount],
-    ["Verified lines", "vloc", formatCount],
-    ["Verification rate", "verificationRate", formatPercent],
-    ["Ralph (tokens per verified line)", "ralph", ratio],
-    ["Tokens per line", "tokensPerLoc", ratio],
-    ["Cost per verified line", "usdPerVloc", (costUsd) => showCost({ ...report, costUsd })],
-    ["Verified lines a minute", "vlocPerMinute", (value) => showRatio(value)],
-    ["Chance that a line fails a gate", "poeLoc", formatPercent],
-  ];
-  const cell = (scope: ScopeFigures) => (row: (typeof rows)[number]) => {
-    const [, key, format] = row;
-    return scope[key] === null ? UNKNOWN : format(scope[key]);
-  };
-  return table(rows, {
-    Figure: ([label]) => label,
-    "Gained by this run>": cell(gained),
-    "Whole codebase>": cell(codebase),
+  return table(scopeRows(report), {
+    Figure: ({ label }) => label,
+    "Gained by this run>": ({ gained }) => gained,
+    "Whole codebase>": ({ codebase }) => codebase,
   });
 }
 
@@ -92,7 +77,7 @@ function iterationBlocks(report: Report): Block[] {
   const doubtUpTo = (number: number) => ({ estimated: number >= firstEstimated, partial: number >= firstPartial });
   const iterationTable = table(shown, {
     "#>": ({ number }) => String(number),
-    Outcome: ({ outcome }) => outcome?.replace("_", " ") ?? "running",
+    Outcome: nameOutcome,
     Story: ({ story }) => story ?? "",
     "Time>": ({ durationMs }) => formatDuration(durationMs),
     ...spendColumns(report),

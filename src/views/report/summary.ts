@@ -1,59 +1,33 @@
 import type { Report, RunBrief } from "../../meter/report-shape.js";
 import { formatCompact, formatCount, formatPercent, plural } from "../../text/count.js";
 import { formatDuration } from "../../text/duration.js";
+import { countOutcomes } from "../breakdowns.js";
+import { isOwnReason, nameEnding } from "../endings.js";
 import { showCost, showRatio, showTokens, UNKNOWN, whyNoRalph } from "../figures.js";
 import { type Block, facts } from "./document.js";
 
-const HEADLINES: Record<string, string> = {
-  done: "Done",
-  max_iterations: "Out of iterations",
-  budget: "Out of budget",
-  usage_limit: "At the usage limit",
-  stopped: "Stopped",
-  stalled: "Stalled",
-  failed: "Failed",
-  crashed: "Crashed",
-};
-
 /** How the run ended, what it made and what it spent: the end of a run's output, and the top of its report. */
 export function summarise(report: Report): Block[] {
-  const { lines, tokens, gained, iterations, stories, durationMs, waitedMs } = report;
-  const kinds = {
-    in: tokens.input,
-    out: tokens.output,
-    "cache read": tokens.cacheRead,
-    "cache write": tokens.cacheWrite,
-  };
-  const breakdown = Object.entries(kinds).map(([kind, count]) => `${formatCount(count)} ${kind}`);
-  const last = iterations.at(-1);
-  const passing = stories.filter(({ passes }) => passes).length;
+  const { success, iterations, durationMs, waitedMs, billing, costUsd } = report;
+  const outcomes = countOutcomes(iterations);
   return [
-    {
-      kind: "paragraph",
-      text: headline(report),
-      tone: report.success === null ? undefined : report.success ? "good" : "bad",
-    },
+    { kind: "paragraph", text: headline(report), tone: success === null ? undefined : success ? "good" : "bad" },
     facts({
       Goal: describeGoal(report),
       Result: report.resultFile,
-      Stories: stories.length > 0 && `${passing} of ${stories.length} pass`,
-      Lines:
-        lines &&
-        [
-          `${formatCount(lines.written)} written`,
-          ...(gained.vloc === null ? [] : [`${formatCount(lines.newlyVerified)} newly verified`]),
-          `${formatCount(lines.removed)} removed`,
-          ...(last?.outcome === "interrupted" && last.loc === null && last.filesChanged !== 0
-            ? [`iteration ${last.number} was not counted`]
-            : []),
-        ].join(" · "),
+      Stories: describeStories(report),
+      Lines: describeLines(report),
       Ralph: describeRalph(report),
-      Iterations: countOutcomes(iterations),
-      Tokens: `${showTokens(tokens)}${tokens.total > 0 ? ` (${breakdown.join(" · ")})` : ""}${describeDoubt(report)}`,
-      Cost: `${showCost(report)}${report.billing === "subscription" && report.costUsd ? " API-equivalent, on a subscription" : ""}`,
+      Iterations: `${formatCount(iterations.length)}${outcomes.length > 0 ? ` (${outcomes.join(", ")})` : ""}`,
+      Tokens: describeTokens(report),
+      Cost: `${showCost(report)}${billing === "subscription" && costUsd ? " API-equivalent, on a subscription" : ""}`,
       Time: `${formatDuration(durationMs)}${waitedMs >= 1000 ? `, of which ${formatDuration(waitedMs)} waiting` : ""}`,
     }),
   ];
+}
+
+export function describeStories({ stories }: Report): string | null {
+  return stories.length === 0 ? null : `${stories.filter(({ passes }) => passes).length} of ${stories.length} pass`;
 }
 
 export function describeEnergy({ joules }: RunBrief): string {
@@ -64,9 +38,7 @@ function headline({ status, stopReason, message, success }: RunBrief): string {
   if (stopReason === null) return status === "paused" ? "Paused." : "Still running.";
   if (stopReason === "crashed")
     return "Crashed: its process ended without recording why. `ralph resume` goes on with it.";
-  const name = Object.hasOwn(HEADLINES, stopReason)
-    ? HEADLINES[stopReason]
-    : `${success ? "Ended" : "Failed"} (${stopReason})`;
+  const name = `${nameEnding(stopReason, success)}${isOwnReason(stopReason) ? "" : ` (${stopReason})`}`;
   return message?.startsWith(`${name} `) ? message : `${name}. ${message ?? ""}`.trimEnd();
 }
 
@@ -88,19 +60,28 @@ function describeRalph(report: Report): string {
   return `${showRatio(ralph, report.tokens)} tokens per verified line (${basis})`;
 }
 
-function countOutcomes(iterations: Report["iterations"]): string {
-  const counts = new Map<string, number>();
-  for (const { outcome } of iterations) {
-    const name = outcome?.replace("_", " ") ?? "running";
-    counts.set(name, (counts.get(name) ?? 0) + 1);
-  }
-  const parts = [...counts].map(([name, count]) => `${formatCount(count)} ${name}`);
-  return `${formatCount(iterations.length)}${parts.length > 0 ? ` (${parts.join(", ")})` : ""}`;
+function describeLines({ lines, gained, iterations }: Report): string | null {
+  if (lines === null) return null;
+  const last = iterations.at(-1);
+  const isBehind = last?.outcome === "interrupted" && last.loc === null && last.filesChanged !== 0;
+  const parts = [
+    `${formatCount(lines.written)} written`,
+    gained.vloc !== null && `${formatCount(lines.newlyVerified)} newly verified`,
+    `${formatCount(lines.removed)} removed`,
+    isBehind && `iteration ${last.number} was not counted`,
+  ];
+  return parts.filter(Boolean).join(" · ");
 }
 
-function describeDoubt({ tokens }: RunBrief): string {
-  const doubts = [tokens.estimated && "estimated", tokens.partial && tokens.total > 0 && "a lower bound"].filter(
-    Boolean,
-  );
-  return doubts.length === 0 ? "" : `, ${doubts.join(" and ")}`;
+function describeTokens({ tokens }: RunBrief): string {
+  if (tokens.total === 0) return showTokens(tokens);
+  const kinds = {
+    in: tokens.input,
+    out: tokens.output,
+    "cache read": tokens.cacheRead,
+    "cache write": tokens.cacheWrite,
+  };
+  const breakdown = Object.entries(kinds).map(([kind, count]) => `${formatCount(count)} ${kind}`);
+  const doubts = [tokens.estimated && "estimated", tokens.partial && "a lower bound"].filter(Boolean);
+  return `${showTokens(tokens)} (${breakdown.join(" · ")})${doubts.length === 0 ? "" : `, ${doubts.join(" and ")}`}`;
 }
