@@ -10,8 +10,17 @@ import { runStep } from "./steps.js";
 /** Finds out how things stand before any money is spent: at a run's start, and again when it is resumed. */
 export async function checkStartingPoint(run: Run): Promise<void> {
   const { repository } = run.parts;
-  const isBaseline = run.state.baseline === null;
-  if (isBaseline) await setUpWorktree(run);
+  const { baseline } = run.state;
+  if (baseline?.snapshot && repository === null) {
+    throw new UserError(
+      `This run's snapshots need the git repository that ${run.parts.project} was in, and git no longer finds it. ` +
+        "Put it back or run `git init`, then `ralph resume`.",
+    );
+  }
+  // A run that began outside git has no snapshot to count from until it is resumed in a repository.
+  const isBaseline = baseline === null || (baseline.snapshot === null && repository !== null);
+  if (baseline === null) await setUpWorktree(run);
+  else if (isBaseline) run.recorder.warn("Lines are counted from here on. The tokens are those of the whole run.");
   if (run.steering.halted.aborted) return;
   if (repository !== null) run.work = await (await import("./work.js")).Work.open(run, repository);
   await (isBaseline ? takeBaseline(run) : pickUpAgain(run));
@@ -19,7 +28,7 @@ export async function checkStartingPoint(run: Run): Promise<void> {
 
 async function takeBaseline(run: Run): Promise<void> {
   warnOfGuards(run);
-  run.stories.read({ trustsMarks: true });
+  run.stories.read({ trustsMarks: run.state.iterations.length === 0 });
   const judgement = await checkGates(run, "baseline");
   if (judgement === null) return;
   recordMeasurement(run, judgement);

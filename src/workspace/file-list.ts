@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { writeFile } from "atomically";
+import { messageOf, UserError } from "../text/user-error.js";
 import { type Git, GitError, privateGit } from "./git.js";
 import { createStore, storePath } from "./object-store.js";
 import { inspect, isWithin, locate, onDisk, parentOf, type RawPath, toRecords } from "./paths.js";
@@ -55,7 +56,13 @@ export async function openFileList(
   let admitted = new Set<RawPath>();
 
   return async () => {
-    const added = (await listFiles(repository.git)).filter((path) => !firstPaths.has(path) && isAllowed(path));
+    const listed = await listFiles(repository.git).catch((error) => {
+      throw new UserError(
+        `Git can no longer read the repository, so no snapshot can be taken (${messageOf(error)}). ` +
+          "The earlier ones are kept for `ralph diff`. Repair the repository, then `ralph resume`.",
+      );
+    });
+    const added = listed.filter((path) => !firstPaths.has(path) && isAllowed(path));
     const unjudged = added.filter((path) => !admitted.has(path));
     const ignored = await findIgnored(rulesGit, unjudged);
     admitted = new Set(added.filter((path) => !ignored.has(path)));

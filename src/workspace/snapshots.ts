@@ -1,7 +1,9 @@
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
+import { UserError } from "../text/user-error.js";
 import { openFileList } from "./file-list.js";
 import type { Git } from "./git.js";
 import { matchGlobs } from "./globs.js";
+import { Note } from "./note.js";
 import { storeGit, TreeWriter } from "./object-store.js";
 import { type Difference, diffTrees, EMPTY_TREE, type Entry, isStored } from "./objects.js";
 import { inProject, locate, type RawPath } from "./paths.js";
@@ -47,6 +49,7 @@ export async function openSnapshots(
   const directory = resolve(folder);
   const { root, environment } = repository;
   const listPaths = await openFileList(repository, directory, excluded);
+  validateSamePlace(repository, directory);
   const store = storeGit(directory, environment);
   let latest = { id: EMPTY_TREE, files: new Map<RawPath, ScannedFile>() };
 
@@ -91,6 +94,17 @@ export async function hasProgressed(
   const loopPaths = locate(repository.root, loopFile);
   const differences = await diffTrees(store, before.snapshot, after.snapshot);
   return differences.some(({ path }) => !loopPaths.includes(path) && !isIgnored(inProject(repository, path)));
+}
+
+/** With its own `.git` gone, a project may lie in a repository further up, where every stored path means another file. */
+function validateSamePlace({ root, prefix }: Repository, directory: string): void {
+  const first = new Note<RawPath | null>(join(directory, "prefix.json"), null);
+  if (first.value === null) first.set(prefix);
+  if (first.value === prefix) return;
+  throw new UserError(
+    `The project now belongs to the git repository at ${root}, which is not the one that the run began in. ` +
+      "Put that one back and `ralph resume`, or start a new run.",
+  );
 }
 
 function findEdits(before: Map<RawPath, Entry>, after: Map<RawPath, Entry>): Map<RawPath, Entry | null> {

@@ -1,5 +1,5 @@
 import { execSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
+import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createScriptedLoop, outcomesOf } from "../support/scripted-loop.js";
@@ -150,4 +150,29 @@ test("a protected file that cannot be put back keeps the run from being done, un
   const { report } = await resume(loop, "-n", "4");
   expect([report.stopReason, report.iterations.length, loop.read("test/a")]).toEqual(["done", 3, "strict"]);
   expect(loop.prompts()[1]).toContain("could not be put back: test/a.");
+});
+
+test("a run whose repository is lost fails with the fix, and is resumed only in the same place", async () => {
+  const loop = createScriptedLoop({
+    git: true,
+    turns: [{ write: { "a.js": "a();\n" }, shell: "mv .git ../moved" }, { write: { "b.js": "b();\n" } }],
+  });
+  expect((await loop.run("-n", "2")).report.message).toMatch(/^Git can no longer read .* then `ralph resume`\.$/s);
+  expect((await resume(loop)).report.message).toContain("git no longer finds it");
+  loop.git("init", "--quiet", "..");
+  expect((await resume(loop)).report.message).toContain("not the one that the run began in");
+
+  renameSync(join(loop.root, "moved"), loop.path(".git"));
+  const { report } = await resume(loop);
+  expect([report.stopReason, loop.prompts().length, report.gained.loc]).toEqual(["max_iterations", 2, 2]);
+});
+
+test("a run that is resumed after `git init` keeps one baseline from then on", async () => {
+  const loop = createScriptedLoop({ turns: ["a", "b", "c"].map((name) => ({ write: { [`${name}.js`]: "go();\n" } })) });
+  await loop.run("-n", "1");
+  loop.git("init", "--quiet");
+  await resume(loop, "-n", "2");
+  const { report } = await resume(loop, "-n", "3");
+  expect([report.gained.loc, report.codebase.loc]).toEqual([2, 3]);
+  expect((await loop.ralph("diff")).stdout.match(/(?<=^\+\+\+ b\/).*/gm)).toEqual(["b.js", "c.js"]);
 });
