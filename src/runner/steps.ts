@@ -1,5 +1,4 @@
 import type { CheckResult } from "../gates/check-runner.js";
-import { listCommandLines } from "../loop/command-line.js";
 import type { Check } from "../loop/loop.js";
 import type { StepKind } from "../meter/payloads.js";
 import { outputOf } from "../process/capture.js";
@@ -40,10 +39,13 @@ export async function runStep(
   return result;
 }
 
-/** Reuse needs a snapshot of this very moment, which is worth taking only for a line that stands twice in the loop. */
+/** Reuse needs a snapshot of this very moment, which is worth taking only where a gate or `verify` shares the line. */
 export async function snapshotForReuse(run: Run, line: string | null | undefined): Promise<string | null> {
-  const programOf = (text: string) => JSON.stringify(run.resolve(text));
   if (run.work === null || line == null) return null;
-  const twins = listCommandLines(run.plan.loop).filter((other) => programOf(other.line) === programOf(line));
-  return twins.length > 1 ? run.work.snapshots.take() : null;
+  const { gates, verify, commands } = run.settings;
+  const programOf = (text: string) => JSON.stringify(run.resolve(text));
+  const countTwins = (checks: readonly { run: string | null }[]) =>
+    checks.filter((check) => check.run !== null && programOf(check.run) === programOf(line)).length;
+  const givers = countTwins([...gates.filter(({ skip }) => !skip), ...verify]);
+  return givers > 0 && givers + countTwins(commands) > 1 ? run.work.snapshots.take() : null;
 }
