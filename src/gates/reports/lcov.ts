@@ -1,6 +1,10 @@
 import type { Coverage, FileCoverage } from "./coverage.js";
 import { malformed } from "./malformed.js";
 
+/**
+ * Reads the three kinds of line that matter, in one pass. The lcov-parse package builds an object for every line of a
+ * report that may be 200 MB, and says nothing of one that is cut off.
+ */
 export function readLcov(text: string, coverage: Coverage): void {
   const record = /^[ \t]*(?:DA:(\d+),(-?[\d.e+]+)|SF:(.*)|(end_of_record)|DA:.*)/gm;
   // Undefined between records, and null in the record of a file that is not counted.

@@ -29,7 +29,10 @@ interface Script {
   ran: Uint8Array;
 }
 
-/** Merges the coverage of several processes by character, and turns it into lines of source. */
+/**
+ * Merges the coverage of several processes by character, and turns it into lines of source. c8's converter, v8-to-istanbul,
+ * starts from every line having run and obeys `c8 ignore` comments, so it would verify lines that never ran.
+ */
 export class V8Scripts {
   readonly #scripts = new Map<string, Script>();
 
