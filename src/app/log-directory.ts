@@ -25,7 +25,7 @@ export function copyLogsTo(directory: string, store: RunStore, warn: (message: s
         const isTaken = existsSync(join(directory, `${name}.log`));
         copyFileSync(output, join(directory, `${name}${isTaken ? `_${sessionId.slice(0, 8)}` : ""}.log`));
       } catch (error) {
-        queueMicrotask(() => warn(`The log could not be copied to ${directory}: ${messageOf(error)}`));
+        warn(`The log could not be copied to ${directory}: ${messageOf(error)}`);
       }
     },
   };

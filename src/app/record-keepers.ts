@@ -14,10 +14,8 @@ interface Tools {
 /** The listeners for the records that a loop keeps among the user's own files, and the launcher for the run to use. */
 export function openRecordKeepers(
   { plan: { loop }, isWorktree, drive }: Session,
-  { launcher, secrets, ...tools }: Tools,
+  { launcher, secrets, warn }: Tools,
 ): { listeners: RunListener[]; launcher: Launcher } {
-  // A warning is an event, and must wait until every listener has had the present one.
-  const warn = (message: string) => queueMicrotask(() => tools.warn(message));
   const { name, file, workspace, iterationLog, writesStatus } = loop;
   if (iterationLog !== undefined && workspace !== undefined) {
     const log = new IterationLog({ file: iterationLog, name, current: workspace.current, secrets, warn });

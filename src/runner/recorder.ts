@@ -16,6 +16,9 @@ export class Recorder {
   readonly broken: AbortSignal;
   readonly #breaker = new AbortController();
   readonly #listeners: RunListener[] = [];
+  /** Each is warned of once, since it may well fail on the warning too. */
+  readonly #faulty = new Set<RunListener>();
+  readonly #deliveries: (() => void)[] = [];
 
   constructor(
     id: string,
@@ -34,19 +37,26 @@ export class Recorder {
   /** Takes in an event from before a resume. */
   replay(event: RunEvent): void {
     this.#fold(event, () => ({ ...event, payload: this.secrets.unmaskData(event.payload) }) as RunEvent);
-    for (const listener of this.#listeners) listener.onPastEvent?.(event, this.shownState);
+    for (const listener of this.#listeners) {
+      // A warning cannot be recorded in the middle of the past. A fault that lasts is reported with the next event.
+      try {
+        listener.onPastEvent?.(event, this.shownState);
+      } catch {}
+    }
   }
 
   emit<Type extends EventType>(eventType: Type, payload: Payload<Type>): void {
-    const envelope = { timestamp: new Date().toISOString(), sessionId: this.state.id, seq: this.state.lastSeq + 1 };
-    const event = { ...envelope, eventType, payload: this.secrets.maskData(payload) } as RunEvent;
-    try {
-      this.journal.append(event);
-    } catch (error) {
-      this.#breaker.abort(messageOf(error));
-    }
-    this.#fold(event, () => ({ ...event, payload }) as RunEvent);
-    for (const listener of this.#listeners) listener.onEvent(event, this.shownState);
+    this.#inOrder(() => {
+      const envelope = { timestamp: new Date().toISOString(), sessionId: this.state.id, seq: this.state.lastSeq + 1 };
+      const event = { ...envelope, eventType, payload: this.secrets.maskData(payload) } as RunEvent;
+      try {
+        this.journal.append(event);
+      } catch (error) {
+        this.#breaker.abort(messageOf(error));
+      }
+      this.#fold(event, () => ({ ...event, payload }) as RunEvent);
+      this.#tell((listener) => listener.onEvent(event, this.shownState));
+    });
   }
 
   warn(message: string): void {
@@ -56,8 +66,33 @@ export class Recorder {
   /** Passes an activity on to the listeners, and returns it as they saw it. */
   announce(activity: Activity, iteration: number): Activity {
     const masked = this.secrets.maskData(activity);
-    for (const listener of this.#listeners) listener.onActivity?.(masked, iteration);
+    this.#inOrder(() => this.#tell((listener) => listener.onActivity?.(masked, iteration)));
     return masked;
+  }
+
+  /** What a listener emits waits until all have had the present event, so that each sees the journal's order. */
+  #inOrder(deliver: () => void): void {
+    if (this.#deliveries.push(deliver) > 1) return;
+    try {
+      for (const next of this.#deliveries) next();
+    } finally {
+      this.#deliveries.length = 0;
+    }
+  }
+
+  /** A listener that throws must cost neither the run nor the other listeners anything. */
+  #tell(call: (listener: RunListener) => void): void {
+    for (const listener of this.#listeners) {
+      try {
+        call(listener);
+      } catch (error) {
+        if (this.#faulty.has(listener)) continue;
+        this.#faulty.add(listener);
+        this.warn(
+          `A view or log of this run failed, and may have gaps; \`ralph report\` has none: ${messageOf(error)}`,
+        );
+      }
+    }
   }
 
   #fold(masked: RunEvent, unmask: () => RunEvent): void {
