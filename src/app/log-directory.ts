@@ -1,21 +1,24 @@
 import { accessSync, constants, copyFileSync, existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { RunListener } from "../meter/listener.js";
-import type { RunStore } from "../store/store.js";
+import type { RunFolder } from "../store/run-folder.js";
 import { messageOf, UserError } from "../text/user-error.js";
 
-/** Copies each iteration's output to `NNN_YYYYMMDD-HHMMSS.log` (UTC), as ralphify names its logs. */
-export function copyLogsTo(directory: string, store: RunStore, warn: (message: string) => void): RunListener {
+export function prepareLogDirectory(directory: string): void {
   try {
     mkdirSync(directory, { recursive: true });
     accessSync(directory, constants.W_OK);
   } catch (error) {
     throw new UserError(`Logs cannot be written to ${directory} (${messageOf(error)}). Give --log-dir another folder.`);
   }
+}
+
+/** Copies each iteration's output to `NNN_YYYYMMDD-HHMMSS.log` (UTC), as ralphify names its logs. */
+export function copyLogsTo(directory: string, folder: RunFolder, warn: (message: string) => void): RunListener {
   return {
     onEvent({ eventType, payload, sessionId, timestamp }) {
       if (eventType !== "iteration_end") return;
-      const output = store.folder(sessionId).iterationFile(payload.iterationNumber, "output.log");
+      const output = folder.iterationFile(payload.iterationNumber, "output.log");
       if (!existsSync(output)) return;
       const stamp = timestamp.slice(0, 19).replace(/[-:]/g, "").replace("T", "-");
       const name = `${String(payload.iterationNumber).padStart(3, "0")}_${stamp}`;

@@ -35,6 +35,10 @@ export function findProcess(pid: number): ProcessEntry | null {
   return { pid, startTime, parent: Number(parent), group: Number(group), name };
 }
 
+export function ownIdentity(): ProcessIdentity {
+  return { pid: process.pid, startTime: findProcess(process.pid)?.startTime ?? "" };
+}
+
 export function isRunning({ pid, startTime }: ProcessIdentity): boolean {
   return findProcess(pid)?.startTime === startTime;
 }

@@ -17,6 +17,8 @@ export interface LaunchOptions {
   stopWith?: StopMethod;
   onStdout?(chunk: Buffer): void;
   onStderr?(chunk: Buffer): void;
+  /** Told, in words, of the processes that outlived the program and had to be ended. */
+  onLeftovers?(account: string): void;
 }
 
 export interface StopMethod {

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import type { Readable } from "node:stream";
 import { execa } from "execa";
+import { plural } from "../text/count.js";
 import { codeOf, messageOf } from "../text/user-error.js";
 import { AwakeTimer } from "./awake-timer.js";
 import { Family, GRACE_MS, sendSignal } from "./family.js";
@@ -15,13 +16,8 @@ export const LINEAGE_VARIABLE = "RALPH_LINEAGE";
 
 const LOOK_INTERVAL_MS = 1000;
 const DRAIN_MS = 500;
+const LEFTOVERS_NAMED = 10;
 const TERMINATE_GROUP = { signal: "SIGTERM", target: "group" } as const;
-
-export interface SupervisorOptions {
-  environment: NodeJS.ProcessEnv;
-  /** Told of the processes that outlived a program and had to be ended. */
-  onLeftovers?(leftovers: ProcessEntry[], program: Program): void;
-}
 
 /** Starts programs, each in its own process group, and sees to it that nothing they start outlives them. */
 export class Supervisor implements Launcher {
@@ -31,7 +27,7 @@ export class Supervisor implements Launcher {
   #watchdog: Watchdog | undefined;
   #launches = 0;
 
-  constructor(private readonly options: SupervisorOptions) {}
+  constructor(private readonly options: { environment: NodeJS.ProcessEnv }) {}
 
   async run(program: Program, options: LaunchOptions = {}): Promise<Exit> {
     const startedAt = performance.now();
@@ -55,7 +51,7 @@ export class Supervisor implements Launcher {
 
     const leftovers = await family.end(graceLeftMs);
     this.#families.delete(family);
-    if (leftovers.length > 0) this.options.onLeftovers?.(leftovers, program);
+    if (leftovers.length > 0) options.onLeftovers?.(describeLeftovers(leftovers, program));
 
     // Only a process that could not be found or ended still holds the pipes by now.
     const giveUp = setTimeout(() => [child.stdout, child.stderr].map((stream) => stream.destroy()), DRAIN_MS);
@@ -136,6 +132,13 @@ function start({ file, args, cwd }: Program, env: NodeJS.ProcessEnv, input: stri
 
 function forward(stream: Readable, onChunk: (chunk: Buffer) => void = () => {}): Promise<void> {
   return new Promise((done) => stream.on("data", onChunk).once("close", done));
+}
+
+function describeLeftovers(leftovers: readonly ProcessEntry[], { file }: Program): string {
+  const names = leftovers.slice(0, LEFTOVERS_NAMED).map(({ name, pid }) => `${name} (${pid})`);
+  const more = leftovers.length > names.length ? ` and ${leftovers.length - names.length} more` : "";
+  const count = plural(leftovers.length, "process", "processes");
+  return `Ended ${count} that ${basename(file)} left running: ${names.join(", ")}${more}`;
 }
 
 function describeStartError({ file, cwd }: Program, error: unknown): string {

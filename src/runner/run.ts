@@ -55,13 +55,13 @@ export class Run {
     this.recorder = parts.recorder;
     this.state = parts.recorder.state;
     this.loopFile = new LiveLoop(parts.plan, parts);
+    const warn = (message: string) => this.recorder.warn(message);
     this.launcher = {
-      run: (program, options) =>
-        parts.launcher.run({ ...program, env: { ...program.env, ...this.#variables } }, options),
+      run: (program, options) => parts.launcher.run(this.#withVariables(program), { onLeftovers: warn, ...options }),
     };
     const tools = { launcher: this.launcher, resolve: (line: string) => this.resolve(line) };
     this.checks = new CheckRunner(tools);
-    this.hooks = new Hooks({ ...tools, hooks: () => this.settings.hooks, warn: (text) => this.recorder.warn(text) });
+    this.hooks = new Hooks({ ...tools, hooks: () => this.settings.hooks, warn });
     this.stories = new Stories(this);
     this.steering = new Steering(parts.controls, parts.folder, this.recorder, () => this.loopFile.approve());
     this.inspector = this.#createInspector();
@@ -83,7 +83,7 @@ export class Run {
       project: this.parts.project,
       args: settings.argValues,
     });
-    return { ...program, env: { ...program.env, ...this.#variables } };
+    return this.#withVariables(program);
   }
 
   /** Takes in what happened elsewhere: finished hooks, new controls, and frontmatter that the operator approved. */
@@ -96,14 +96,16 @@ export class Run {
     await this.work?.followSettings();
   }
 
-  get #variables(): Record<string, string> {
-    return {
+  #withVariables(program: Program): Program {
+    const env = {
+      ...program.env,
       RALPH_DIR: this.plan.loop.directory,
       RALPH_PROJECT: this.parts.project,
       RALPH_RUN: this.state.id,
       RALPH_JOURNAL: this.parts.folder.journal,
       RALPH_ITERATION: String(this.state.iterations.at(-1)?.number ?? 0),
     };
+    return { ...program, env };
   }
 
   #createInspector(): Inspector {

@@ -2,7 +2,7 @@ import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Family } from "../process/family.js";
-import { isRunning, type ProcessIdentity } from "../process/process-table.js";
+import { isRunning, ownIdentity, type ProcessIdentity } from "../process/process-table.js";
 import { UserError } from "../text/user-error.js";
 import { readJson, writeJson } from "./private-files.js";
 import { type RunStore, unwritableHome } from "./store.js";
@@ -28,7 +28,8 @@ export interface Lock {
  * Claims a loop in a work tree. Each contender first writes a claim of its own and then reads the others', so two can
  * never both win, and taking over from a dead run needs no step that could race.
  */
-export async function acquireLock(store: RunStore, claim: Claim): Promise<Lock> {
+export async function acquireLock(store: RunStore, wanted: Omit<Claim, keyof ProcessIdentity>): Promise<Lock> {
+  const claim = { ...wanted, ...ownIdentity() };
   const directory = store.makeDirectory("locks");
   const path = join(directory, `${claim.marker}.json`);
   const release = () => rmSync(path, { force: true });

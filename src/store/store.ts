@@ -2,8 +2,10 @@ import { readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import type { RunBrief } from "../meter/report-shape.js";
+import { ownIdentity } from "../process/process-table.js";
 import { codeOf, messageOf, UserError } from "../text/user-error.js";
 import { readBrief } from "./briefs.js";
+import { Journal } from "./journal.js";
 import { makePrivateDirectory } from "./private-files.js";
 import { RunFolder } from "./run-folder.js";
 
@@ -31,6 +33,18 @@ export class RunStore {
     const folder = this.folder(id);
     this.makeDirectory("runs", id);
     return folder;
+  }
+
+  /** Makes this process the owner of a run, new or old, and opens its journal. The caller holds the run's lock. */
+  openRecord(id: string): { folder: RunFolder; journal: Journal } {
+    const folder = this.folder(id);
+    this.makeDirectory("runs", id, "iterations");
+    try {
+      folder.writeOwner(ownIdentity());
+      return { folder, journal: new Journal(folder.journal) };
+    } catch (error) {
+      throw unwritableHome(this.home, error);
+    }
   }
 
   makeDirectory(...segments: string[]): string {
