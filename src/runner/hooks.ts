@@ -5,6 +5,8 @@ import { capture, outputOf } from "../process/capture.js";
 import type { Launcher, Program } from "../process/program.js";
 import { oneLine } from "../text/control-codes.js";
 
+const OUTPUT_BYTES = 1000;
+
 export interface HookTools {
   hooks(): readonly Hook[];
   launcher: Launcher;
@@ -22,7 +24,7 @@ export class Hooks implements RunListener {
 
   onEvent(event: RunEvent): void {
     if (event.eventType === "stop_requested" && event.payload.now) this.interrupt();
-    // A hook on warnings that fails would otherwise set itself off for ever.
+    // A hook on warnings that fails, or leaves a process behind, would otherwise set itself off for ever.
     if (this.#isWarning) return;
     for (const hook of this.tools.hooks()) {
       if (hook.event !== event.eventType) continue;
@@ -45,11 +47,15 @@ export class Hooks implements RunListener {
 
   async #run({ event: type, run, timeoutMs }: Hook, program: Program, event: RunEvent, signal: AbortSignal) {
     const input = `${JSON.stringify(event)}\n`;
-    const result = await capture(this.tools.launcher, program, { input, timeoutMs, signal, maxBytes: 1000 });
+    const warn = (message: string) => {
+      this.#isWarning = type === "warning";
+      this.tools.warn(message);
+      this.#isWarning = false;
+    };
+    const options = { input, timeoutMs, signal, maxBytes: OUTPUT_BYTES, onLeftovers: warn };
+    const result = await capture(this.tools.launcher, program, options);
     if (result.failure === null || result.exit.aborted) return;
-    const said = result.exit.code === null ? "" : oneLine(outputOf(result, 1000), 300);
-    this.#isWarning = type === "warning";
-    this.tools.warn(`The ${type} hook \`${run}\` failed (${result.failure})${said === "" ? "." : `: ${said}`}`);
-    this.#isWarning = false;
+    const said = result.exit.code === null ? "" : oneLine(outputOf(result, OUTPUT_BYTES), 300);
+    warn(`The ${type} hook \`${run}\` failed (${result.failure})${said === "" ? "." : `: ${said}`}`);
   }
 }

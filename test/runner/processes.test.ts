@@ -87,3 +87,11 @@ test("no process outlives a ralph that is killed, and the run reads as crashed",
   const report = await loop.json("report");
   expect([report.stopReason, outcomesOf(report)]).toEqual(["crashed", ["interrupted"]]);
 });
+
+test("a hook on warnings that leaves a process behind does not set itself off", async () => {
+  const hooks = [{ event: "warning", run: 'echo x >> "$FAKE_HOME/hooked"; sleep 600 &' }];
+  const loop = createScriptedLoop({ settings: { hooks, unheard_of: true } });
+  const { code, stderr } = await loop.run("-n", "1");
+  expect([code, loop.notes("hooked")]).toEqual([0, ["x"]]);
+  expect(stderr).toContain("Ended 1 process that sh left running");
+});
