@@ -22,7 +22,7 @@ export async function runIteration(run: Run): Promise<void> {
   const storyId = run.stories.chooseNext()?.id ?? "";
   run.recorder.emit("iteration_start", { iterationNumber, storyId });
 
-  // A usage limit or an outage uses up no iteration: after the wait, the same one is tried again.
+  // A usage limit, an outage or a pause uses up no iteration: after the wait, the same one is tried again.
   let mustRetry: boolean;
   do mustRetry = await withinBudget(run.state, run.steering.halted, (signal) => promptAgent(run, signal));
   while (mustRetry && (await waitUntilReady(run)) === null);
@@ -36,17 +36,19 @@ export async function runIteration(run: Run): Promise<void> {
   });
 }
 
-/** commands → render → snapshot → agent → restore protected files → snapshot. Resolves to true if it must be retried. */
+/** commands → snapshot → render → agent → restore protected files → snapshot. Resolves to true if it must be retried. */
 async function promptAgent(run: Run, signal: AbortSignal): Promise<boolean> {
   const commands = await runCommands(run, signal);
   await run.hooks.settled();
   await confirmGatesBeforeTurn(run);
+  const before = signal.aborted ? null : ((await run.work?.beforeTurn()) ?? null);
+
+  // All of that takes time, and this is the last moment at which nothing has been spent.
   run.steering.catchUp();
   if (signal.aborted) return false;
+  if (run.state.steering.isPaused) return true;
 
-  const body = run.loopFile.takeBody();
-  const before = (await run.work?.beforeTurn()) ?? null;
-  await takeTurn(run, renderFor(run, body, commands), before, signal);
+  await takeTurn(run, renderFor(run, run.loopFile.takeBody(), commands), before, signal);
   run.checks.forget();
   if (before !== null) await run.work?.afterTurn(before);
   return isRetried(run.state.turn?.end?.outcome ?? "interrupted");

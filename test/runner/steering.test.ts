@@ -74,6 +74,16 @@ test("pause holds the run before its next turn, until resume", async () => {
   expect([(await running.done).code, loop.prompts().length]).toEqual([0, 2]);
 });
 
+test("a pause that comes while the commands run holds the agent back, and they run again after it", async () => {
+  const commands = { state: "cat edited || ralph pause" };
+  const loop = createScriptedLoop({ settings: { commands }, body: "{{ commands.state }}" });
+  const running = loop.start(["run", "loop", "-n", "1"]);
+  await loop.recorded("wait_start");
+  loop.write({ edited: "By hand" });
+  await loop.ralph("resume");
+  expect([(await running.done).code, loop.prompts()]).toEqual([0, ["By hand"]]);
+});
+
 test("reload applies the frontmatter as the operator saw it, and a flag still beats it", async () => {
   const edit = (iterations) => `printf '%s' '${loopFile({ agent: "false", iterations })}' > loop/RALPH.md`;
   const loop = createScriptedLoop({
