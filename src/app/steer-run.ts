@@ -4,34 +4,50 @@ import type { Control } from "../meter/control.js";
 import { readBrief } from "../store/briefs.js";
 import { isLive } from "../store/find-run.js";
 import { sendControl } from "../store/inbox.js";
+import { isLocked } from "../store/lock.js";
 import type { RunFolder } from "../store/run-folder.js";
-import { UserError } from "../text/user-error.js";
+import type { RunStore } from "../store/store.js";
+import { messageOf, UserError } from "../text/user-error.js";
 
 const DELIVERY_PATIENCE_MS = 5000;
 const ENDING_PATIENCE_MS = 15_000;
 const POLL_MS = 25;
 
-/** Sends a control to a run in another process. Resolves to whether the run has taken it yet. */
-export async function steerRun(folder: RunFolder, control: Control): Promise<boolean> {
-  if (folder.readOwner() === null) {
-    throw new UserError(`Run ${folder.id} is only metered here. Steer it where it runs.`);
-  }
+/** What became of a control: the run took it, has not looked yet, or ended first. */
+export type Delivery = "taken" | "waiting" | "too_late";
+
+/** Sends a control to a run in another process. */
+export async function steerRun(folder: RunFolder, control: Control): Promise<Delivery> {
+  const owner = folder.readOwner();
+  if (owner === null) throw new UserError(`Run ${folder.id} is only metered here. Steer it where it runs.`);
   if (!isRunningHere(folder)) {
     throw new UserError(`Run ${folder.id} is not running. \`ralph resume ${folder.id.slice(0, 8)}\` goes on with it.`);
   }
-  const letter = sendControl(folder, control);
-  const giveUpAt = performance.now() + DELIVERY_PATIENCE_MS;
-  while (existsSync(letter) && performance.now() < giveUpAt && !folder.isAbandoned()) await sleep(POLL_MS);
-  return !existsSync(letter);
+
+  let letter: string;
+  try {
+    letter = sendControl(folder, control);
+  } catch (error) {
+    const fix = `Free some space, or end the run with \`kill ${owner.pid}\`.`;
+    throw new UserError(`The request cannot be left in ${folder.path} (${messageOf(error)}). ${fix}`);
+  }
+  await waitWhile(() => existsSync(letter) && !folder.isAbandoned(), DELIVERY_PATIENCE_MS);
+  if (!existsSync(letter)) return "taken";
+  return isRunningHere(folder) ? "waiting" : "too_late";
 }
 
-/** Resolves once the run has ended, or after longer than ending its processes can take. */
-export async function waitForEnd(folder: RunFolder): Promise<void> {
-  const giveUpAt = performance.now() + ENDING_PATIENCE_MS;
-  while (isRunningHere(folder) && performance.now() < giveUpAt) await sleep(4 * POLL_MS);
+/** Resolves once the run has let go of its loop, or after longer than ending its processes can take. */
+export function waitForEnd(store: RunStore, id: string): Promise<void> {
+  return waitWhile(() => isLocked(store, id), ENDING_PATIENCE_MS);
 }
 
 export function isRunningHere(folder: RunFolder): boolean {
+  if (folder.readOwner() === null || folder.isAbandoned()) return false;
   const brief = readBrief(folder);
-  return brief !== null && isLive(brief) && folder.readOwner() !== null;
+  return brief !== null && isLive(brief);
+}
+
+async function waitWhile(holds: () => boolean, patienceMs: number): Promise<void> {
+  const giveUpAt = performance.now() + patienceMs;
+  while (holds() && performance.now() < giveUpAt) await sleep(POLL_MS);
 }

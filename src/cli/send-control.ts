@@ -13,8 +13,10 @@ export async function sendToRun(
 ): Promise<RunFolder> {
   const { steerRun } = await import("../app/steer-run.js");
   const folder = findRun(context.store, name, context.cwd, isLive);
-  const wasTaken = await steerRun(folder, control);
-  context.print(`Run ${shortId(folder.id)} ${effect}.`);
-  if (!wasTaken) context.warn("The run has not answered yet; it may be suspended. The request waits for it.");
+  const delivery = await steerRun(folder, control);
+  const lateness = control.type === "note" ? "has just ended. The note waits for `ralph resume`" : "has just ended";
+  context.print(`Run ${shortId(folder.id)} ${delivery === "too_late" ? lateness : effect}.`);
+  if (delivery === "waiting")
+    context.warn("The run has not answered yet; it may be suspended. The request waits for it.");
   return folder;
 }

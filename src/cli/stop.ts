@@ -15,7 +15,9 @@ export function registerStop(program: Command, context: Context): void {
       const effect = now ? "is stopping now" : "will stop after this iteration";
       const names = name === undefined ? findLatest(context) : [name];
       const folders = await Promise.all(names.map((one) => sendToRun(context, one, { type: "stop", now }, effect)));
-      if (now) await Promise.all(folders.map((await import("../app/steer-run.js")).waitForEnd));
+      if (!now) return;
+      const { waitForEnd } = await import("../app/steer-run.js");
+      await Promise.all(folders.map(({ id }) => waitForEnd(context.store, id)));
     });
 }
 

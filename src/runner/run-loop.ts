@@ -1,3 +1,4 @@
+import { plural } from "../text/count.js";
 import { messageOf } from "../text/user-error.js";
 import { checkStartingPoint } from "./baseline.js";
 import { runIteration } from "./iteration.js";
@@ -11,7 +12,7 @@ import { watchFile } from "./watch-file.js";
  * @param beforeEnd runs however the loop ended, and before anyone hears of the end. It must not throw.
  */
 export async function runLoop(run: Run, beforeEnd?: (run: Run) => Promise<void>): Promise<void> {
-  const { recorder, steering } = run;
+  const { recorder, steering, hooks } = run;
   steering.open();
   const stopWatching = watchFile(
     run.plan.loop.file,
@@ -22,11 +23,15 @@ export async function runLoop(run: Run, beforeEnd?: (run: Run) => Promise<void>)
   const ending = await iterate(run).catch((error): Ending => ({ reason: "failed", message: messageOf(error) }));
 
   await stopWatching();
-  await run.hooks.settled();
+  await hooks.settled();
   await beforeEnd?.(run);
-  steering.close();
+  steering.close((control) => {
+    // A terminal that closes sends SIGHUP more than once, and that is just when a notification is wanted.
+    if (control.type === "stop" && control.now && control.signal !== "SIGHUP") hooks.interrupt();
+  });
+  warnOfUnreadNotes(run);
   recorder.emit("session_end", describeEnd(run.state, ending));
-  await run.hooks.settled();
+  await hooks.settled();
 }
 
 async function iterate(run: Run): Promise<Ending> {
@@ -36,4 +41,10 @@ async function iterate(run: Run): Promise<Ending> {
     if (ending !== null) return ending;
     await runIteration(run);
   }
+}
+
+function warnOfUnreadNotes({ state, recorder }: Run): void {
+  const notes = state.feedback.filter(({ source }) => source === "operator");
+  if (notes.length === 0) return;
+  recorder.warn(`${plural(notes.length, "note")} of yours reached no agent, and will wait for \`ralph resume\`.`);
 }

@@ -55,9 +55,11 @@ export class Steering {
     });
   }
 
-  close(): void {
+  /** Call before the run's end is recorded. From then on a control is no event, and only goes to `receiveLate`. */
+  close(receiveLate?: (control: Control) => void): void {
     clearInterval(this.#poll);
-    this.queue.deliverTo(undefined);
+    this.catchUp();
+    this.queue.deliverTo(receiveLate);
   }
 
   #receive(control: Control): void {

@@ -31,7 +31,7 @@ export interface Lock {
 export async function acquireLock(store: RunStore, wanted: Omit<Claim, keyof ProcessIdentity>): Promise<Lock> {
   const claim = { ...wanted, ...ownIdentity() };
   const directory = store.makeDirectory("locks");
-  const path = join(directory, `${claim.marker}.json`);
+  const path = fileOf(directory, claim);
   const release = () => rmSync(path, { force: true });
 
   for (let attempt = 1; ; attempt++) {
@@ -54,18 +54,31 @@ export async function acquireLock(store: RunStore, wanted: Omit<Claim, keyof Pro
   }
 }
 
+/** A run keeps its lock a little past its end, for its last hooks. */
+export function isLocked(store: RunStore, runId: string): boolean {
+  return readClaims(store.makeDirectory("locks")).some((claim) => claim.runId === runId && isRunning(claim));
+}
+
 async function readLiveClaims(directory: string, own: Claim): Promise<Claim[]> {
   const live: Claim[] = [];
-  for (const name of readdirSync(directory).filter((file) => file.endsWith(".json"))) {
-    const other = readJson<Claim>(join(directory, name));
-    if (other === null || other.marker === own.marker || other.tree !== own.tree) continue;
+  for (const other of readClaims(directory)) {
+    if (other.marker === own.marker || other.tree !== own.tree) continue;
     if (isRunning(other)) {
       live.push(other);
       continue;
     }
     // The dead run's watchdog may still be waiting out its grace, or may have been killed with it.
     await new Family(other.marker, null).end(0);
-    rmSync(join(directory, name), { force: true });
+    rmSync(fileOf(directory, other), { force: true });
   }
   return live;
+}
+
+function readClaims(directory: string): Claim[] {
+  const names = readdirSync(directory).filter((name) => name.endsWith(".json"));
+  return names.flatMap((name) => readJson<Claim>(join(directory, name)) ?? []);
+}
+
+function fileOf(directory: string, { marker }: Claim): string {
+  return join(directory, `${marker}.json`);
 }

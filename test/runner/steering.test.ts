@@ -140,3 +140,28 @@ test("steering a run that has ended says so", async () => {
     stderr: expect.stringContaining(`Run ${report.id} is not running.`),
   });
 });
+
+test("a note that comes too late for the last prompt is warned of, and reaches the resumed run", async () => {
+  const loop = createScriptedLoop({ turns: [{ shell: "ralph steer Careful" }, {}] });
+  expect((await loop.run("-n", "1")).stderr).toContain("1 note of yours reached no agent");
+  expect((await loop.ralph("resume", "-n", "2")).stderr).toBe("");
+  expect(loop.prompts()[1]).toContain("Careful");
+});
+
+test("a run can be resumed as soon as stop --now returns, though it had a last hook to run", async () => {
+  const hooks = [{ event: "session_end", run: 'test -e "$FAKE_HOME/reached-2" || sleep 1.5' }];
+  const loop = createScriptedLoop({ settings: { hooks }, turns: [{ hang: true }, {}] });
+  loop.start(["run", "loop", "-n", "2"]);
+  await loop.reached(1);
+  await loop.ralph("stop", "--now");
+  expect(await loop.ralph("resume")).toMatchObject({ code: 0, stderr: "" });
+});
+
+test("SIGTERM ends a last hook that hangs", async () => {
+  const hooks = [{ event: "session_end", run: "sleep 600", timeout: 600 }];
+  const loop = createScriptedLoop({ settings: { hooks } });
+  const running = loop.start(["run", "loop", "-n", "1"]);
+  await loop.recorded("session_end");
+  running.child.kill("SIGTERM");
+  expect((await running.done).code).toBe(0);
+});
