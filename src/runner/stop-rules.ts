@@ -120,7 +120,8 @@ function unpriced({ streaks: { lastTurn }, turn }: RunState, { budget }: Setting
 
 function outOfIterations(state: RunState, { iterations }: Settings): Ending | null {
   if (iterations === null || nextIterationNumber(state) <= iterations) return null;
-  return { reason: "max_iterations", message: `The limit of ${plural(iterations, "iteration")} is reached.` };
+  const message = `The limit of ${plural(iterations, "iteration")} is reached. To go on, give \`ralph resume\` a higher -n.`;
+  return { reason: "max_iterations", message };
 }
 
 function limited(state: RunState, { maxWaitMs }: Settings, now: number): Ending | null {
