@@ -139,8 +139,8 @@ export interface Streaks {
   /** Of these, the latest ones in which the agent itself failed. Only they earn a back-off. */
   agentFailures: number;
   unchanged: number;
-  /** Turns that ended in a transient error, and when the first and the last of them did. */
-  outage: { turns: number; since: number; at: number } | null;
+  /** Turns that ended in a transient error, for how long they have, and when the last of them did. */
+  outage: { turns: number; lastedMs: number; at: number } | null;
   /** By agent index: turns that met a usage limit, and what the last one said. */
   limits: Map<number, { turns: number; since: number; at: number; resetsAt: number | null }>;
 }

@@ -136,7 +136,7 @@ function limited(state: RunState, { maxWaitMs }: Settings, now: number): Ending 
 }
 
 function outage({ streaks: { outage, lastTurn } }: RunState): Ending | null {
-  if (outage === null || outage.at - outage.since < LONGEST_OUTAGE_MS) return null;
-  const lasted = formatDuration(outage.at - outage.since);
+  if (outage === null || outage.lastedMs < LONGEST_OUTAGE_MS) return null;
+  const lasted = formatDuration(outage.lastedMs);
   return { reason: "failed", message: `The agent's API has failed for ${lasted} in a row: ${lastTurn?.message}` };
 }

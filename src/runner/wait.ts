@@ -27,14 +27,18 @@ export async function waitUntilReady(run: Run): Promise<Ending | null> {
 
 async function sitOut(run: Run, wait: Wait): Promise<void> {
   const { reason, until, message } = wait;
+  const remainingMs = () => (until ?? Number.POSITIVE_INFINITY) - Date.now();
   run.recorder.emit("wait_start", { reason, message, until: until === null ? null : new Date(until).toISOString() });
+  // A clock that is set back must not stretch the wait.
+  const overdueAt = performance.now() + remainingMs() + SECOND;
   let skipped = false;
   while (!skipped) {
     const next = await decide(run);
     if (next.ending !== null || next.wait?.reason !== reason || next.wait.until !== until) break;
     // Short sleeps, each measured against the wall clock, end on time even if the machine slept in between.
-    const sleepMs = Math.min((until ?? Number.POSITIVE_INFINITY) - Date.now(), SECOND);
-    skipped = (await run.steering.sleep(sleepMs)) && reason !== "pause";
+    const isSkipAsked = await run.steering.sleep(Math.min(remainingMs(), SECOND));
+    const isOverdue = performance.now() > overdueAt && remainingMs() > 0;
+    skipped = (isSkipAsked && reason !== "pause") || isOverdue;
   }
   run.recorder.emit("wait_end", { skipped });
 }

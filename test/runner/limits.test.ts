@@ -191,3 +191,13 @@ test("a journal that cannot be written stops the run rather than let it spend un
   expect(loop.notes("turns").length).toBeLessThanOrEqual(loop.events("turn_start").length);
   expect((await loop.json("report")).iterations.length).toBeGreaterThan(0);
 });
+
+test("a clock that is set back during a wait does not stretch it", async () => {
+  const clock = `const { now } = Date;
+    process.on("SIGUSR2", () => { Date.now = () => now() - 3_600_000; });`;
+  const loop = createScriptedLoop({ settings: { agent: "true", delay: 1 }, files: { "clock.cjs": clock } });
+  const running = loop.start(["run", "loop", "-n", "2", "--json"], { env: { NODE_OPTIONS: "-r ./clock.cjs" } });
+  running.child.stdout.on("data", (text) => text.includes('"wait_start"') && running.child.kill("SIGUSR2"));
+  await running.done;
+  expect(loop.events("iteration_end")).toHaveLength(2);
+});

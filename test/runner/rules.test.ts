@@ -53,3 +53,15 @@ test("a wait goes by the wall clock, so it is over when the machine wakes after 
   expect(decideWait(state, defaultSettings(), START).until).toBe(START + 3_603_000);
   expect(decideWait(state, defaultSettings(), START + 8 * 3_600_000)).toBeNull();
 });
+
+test("a night's sleep between two transient errors is no hour of errors", () => {
+  const state = foldEvents(
+    "run",
+    toEvents([opening, turnStart(1), turnEnd(1, { outcome: "transient" }), turnStart(2)]),
+  );
+  const morning = START + 8 * 3_600_000;
+  const [eventType, payload] = turnEnd(2, { outcome: "transient" });
+  applyEvent(state, { timestamp: new Date(morning).toISOString(), eventType, payload });
+  expect(decideEnding(state, defaultSettings(), morning)).toBeNull();
+  expect(decideWait(state, defaultSettings(), morning).until).toBe(morning + 4000);
+});

@@ -1,3 +1,4 @@
+import { MINUTE } from "../../text/duration.js";
 import type { Payload } from "../events.js";
 import type { Rules } from "../fold.js";
 import type { Usage } from "../payloads.js";
@@ -5,6 +6,9 @@ import { isRetried } from "../questions.js";
 import type { RunState, TurnRecord } from "../run-state.js";
 import { addSpend, NO_SPEND, NO_USAGE, spendOfModel, spendOfUsage, totalTokens } from "../spend.js";
 import { markPoint } from "./iterations.js";
+
+/** Two errors further apart than this had sleep, a pause or work between them, and show no outage in that time. */
+const LONGEST_GAP_MS = 15 * MINUTE;
 
 export const turnRules = {
   turn_start(state, payload, at) {
@@ -103,8 +107,8 @@ function count(state: RunState, agent: string | null, usage: Usage): void {
 
 function followLimits({ streaks }: RunState, agentIndex: number, end: Payload<"turn_end">, at: number): void {
   const { outage } = streaks;
-  streaks.outage =
-    end.outcome === "transient" ? { turns: (outage?.turns ?? 0) + 1, since: outage?.since ?? at, at } : null;
+  const lastedMs = outage === null ? 0 : outage.lastedMs + Math.min(Math.max(at - outage.at, 0), LONGEST_GAP_MS);
+  streaks.outage = end.outcome === "transient" ? { turns: (outage?.turns ?? 0) + 1, lastedMs, at } : null;
 
   const limit = streaks.limits.get(agentIndex);
   streaks.limits.delete(agentIndex);
