@@ -8,6 +8,9 @@ import type { ViewFlags } from "./run-flags.js";
 import { printSummary, RunView } from "./run-view.js";
 import { forwardSignals } from "./signals.js";
 
+/** What nobody reads piles up in memory. Past this, the agent's activity is left to `ralph logs`. */
+const MAX_UNREAD_BYTES = 1024 * 1024;
+
 /** Stays with a run in this terminal: shows it, passes signals on to it, and ends with its summary and exit code. */
 export async function attend(
   context: Context,
@@ -27,15 +30,20 @@ export async function attend(
     { ...flags, json },
     { mode: "run", send: (control) => controls.push(control), interrupt: signals.interrupt },
   );
-  const exit: RunListener = {
-    onEvent({ eventType, payload }) {
-      if (eventType === "session_end") context.exitCode = payload.exitCode ?? 0;
+  const listener: RunListener = {
+    onPastEvent: (event, state) => view.onPastEvent(event, state),
+    onEvent(event, state) {
+      if (event.eventType === "session_end") context.exitCode = event.payload.exitCode ?? 0;
+      view.onEvent(event, state);
+    },
+    onActivity(activity, iteration) {
+      if (context.stdout.writableLength < MAX_UNREAD_BYTES) view.onActivity(activity, iteration);
     },
   };
 
   let report: Report;
   try {
-    report = await start({ store: context.store, environment: context.environment, controls, listeners: [view, exit] });
+    report = await start({ store: context.store, environment: context.environment, controls, listeners: [listener] });
   } finally {
     await view.close();
     signals.stop();

@@ -1,7 +1,9 @@
 import type { Control } from "../meter/control.js";
+import { outlastTerminal } from "./terminal.js";
 
-/** A first SIGINT lets the iteration finish. A second, SIGTERM and SIGHUP end it now. */
+/** A first SIGINT lets the iteration finish. A second, SIGTERM and SIGHUP end it now. The terminal has no other say. */
 export function forwardSignals(send: (control: Control) => void, { isPatient = true } = {}) {
+  outlastTerminal();
   let interruptions = isPatient ? 0 : 1;
   const handle = (signal: NodeJS.Signals) => {
     send({ type: "stop", signal, now: signal !== "SIGINT" || ++interruptions > 1 });
