@@ -1,6 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
+import type { RunEvent } from "../meter/events.js";
 import { shortId } from "../views/figures.js";
 import type { Context } from "./context.js";
 import type { RunFlags } from "./run-flags.js";
@@ -17,9 +19,10 @@ export async function detach(context: Context, { json, models }: RunFlags): Prom
     complaint += text;
   });
 
-  const firstEvent = once(createInterface(child.stdout), "line").then(([line]) => JSON.parse(line));
-  const started = await Promise.race([firstEvent, once(child, "close").then(() => null)]);
-  if (started === null) {
+  const closed = once(child, "close");
+  const { started, warnings } = await readOpening(child.stdout);
+  if (started === undefined) {
+    await closed;
     context.printError(complaint.replace(/^error: /, "").trimEnd());
     context.exitCode = child.exitCode ?? 1;
     return;
@@ -28,10 +31,24 @@ export async function detach(context: Context, { json, models }: RunFlags): Prom
   // A run carries on when its output is closed.
   for (const stream of [child.stdout, child.stderr]) stream.destroy();
   child.unref();
+  for (const warning of warnings) context.warn(warning);
   const id = shortId(started.sessionId);
   if (json) context.write(`${JSON.stringify(started)}\n`);
-  else if (models !== undefined) context.print(describeRace(started.payload.tags.race));
+  else if (models !== undefined) context.print(describeRace(started.payload.tags?.race ?? ""));
   else context.print(`Run ${started.sessionId} goes on in the background.\n  ralph watch ${id}\n  ralph stop ${id}`);
+}
+
+/** The first event and the warnings that come with it, such as of a misspelt limit, which nobody would else see. */
+async function readOpening(events: Readable) {
+  let started: RunEvent<"session_start"> | undefined;
+  const warnings: string[] = [];
+  for await (const line of createInterface(events)) {
+    const event = JSON.parse(line);
+    if (started === undefined) started = event;
+    else if (event.eventType === "warning") warnings.push(event.payload.message);
+    else break;
+  }
+  return { started, warnings };
 }
 
 function describeRace(id: string): string {

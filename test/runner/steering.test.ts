@@ -165,3 +165,9 @@ test("SIGTERM ends a last hook that hangs", async () => {
   running.child.kill("SIGTERM");
   expect((await running.done).code).toBe(0);
 });
+
+test("a detached run shows the warnings of its start", async () => {
+  const loop = createScriptedLoop({ settings: { budgett: { usd: 1 } } });
+  expect((await loop.ralph("run", "loop", "--detach", "-n", "1")).stderr).toMatch(/^warning: .*budgett/);
+  await loop.recorded("session_end");
+});
