@@ -20,7 +20,7 @@ export async function runLoop(run: Run, beforeEnd?: (run: Run) => Promise<void>)
     (error) => recorder.warn(`Edits are read before each prompt, but cannot be watched: ${messageOf(error)}`),
   );
 
-  const ending = await iterate(run).catch((error): Ending => ({ reason: "failed", message: messageOf(error) }));
+  const ending = await iterate(run).catch(endingOfError);
 
   await stopWatching();
   await hooks.settled();
@@ -41,6 +41,14 @@ async function iterate(run: Run): Promise<Ending> {
     if (ending !== null) return ending;
     await runIteration(run);
   }
+}
+
+function endingOfError(error: unknown): Ending {
+  const cause = messageOf(error);
+  // Git says so only in words.
+  const [fullDisk] = /^.*(?:no space left on device|quota exceeded).*$/im.exec(cause) ?? [];
+  const message = fullDisk ? `The disk is full. Free some space, then \`ralph resume\`.\n${fullDisk}` : cause;
+  return { reason: "failed", message };
 }
 
 function warnOfUnreadNotes({ state, recorder }: Run): void {

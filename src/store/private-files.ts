@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 
 /** A run's record holds prompts, output and source code, so only its owner may read it. */
 export const PRIVATE_FILE = 0o600;
@@ -19,6 +19,11 @@ export function readJson<Data>(path: string): Data | null {
 /** Readers see the old content or the new, never a part. */
 export function writeJson(path: string, data: unknown): void {
   const draft = `${path}.${process.pid}.draft`;
-  writeFileSync(draft, JSON.stringify(data), { mode: PRIVATE_FILE });
-  renameSync(draft, path);
+  try {
+    writeFileSync(draft, JSON.stringify(data), { mode: PRIVATE_FILE });
+    renameSync(draft, path);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
 }
