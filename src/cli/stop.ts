@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { readOrigin } from "../store/briefs.js";
 import { findRun, isLive, runsOfProject } from "../store/find-run.js";
 import type { Context } from "./context.js";
 import { examples, RUN_ARGUMENT } from "./help.js";
@@ -23,8 +24,9 @@ export function registerStop(program: Command, context: Context): void {
 
 /** The project's latest run, with all that are running in its race. */
 function findLatest({ store, cwd }: Context): string[] {
-  const { id } = findRun(store, undefined, cwd, isLive);
-  const live = runsOfProject(store.list(), cwd).filter(isLive);
-  const race = live.find((run) => run.id === id)?.tags.race;
-  return race === undefined ? [id] : live.filter(({ tags }) => tags.race === race).map((run) => run.id);
+  const latest = findRun(store, undefined, cwd, isLive);
+  const race = readOrigin(latest)?.tags.race;
+  if (race === undefined) return [latest.id];
+  const live = runsOfProject(store.list(), cwd).filter((run) => isLive(run) && run.tags.race === race);
+  return live.length === 0 ? [latest.id] : live.map(({ id }) => id);
 }

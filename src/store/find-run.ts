@@ -1,6 +1,7 @@
 import { sep } from "node:path";
 import type { RunBrief } from "../meter/report-shape.js";
 import { UserError } from "../text/user-error.js";
+import { type RunOrigin, readBrief } from "./briefs.js";
 import type { RunFolder } from "./run-folder.js";
 import type { RunStore } from "./store.js";
 
@@ -12,12 +13,16 @@ export function findRun(
   store: RunStore,
   name: string | undefined,
   project: string,
-  prefer: (brief: RunBrief) => boolean = () => true,
+  prefer?: (brief: RunBrief) => boolean,
 ): RunFolder {
   if (name === undefined) {
-    const runs = runsOfProject(store.list(), project);
-    const latest = runs.find(prefer) ?? runs[0];
-    if (latest !== undefined) return store.folder(latest.id);
+    const folders = runsOfProject(store.listOrigins(), project).map(({ id }) => store.folder(id));
+    const isPreferred = (folder: RunFolder) => {
+      const brief = readBrief(folder);
+      return brief !== null && prefer?.(brief);
+    };
+    const latest = (prefer && folders.length > 1 ? folders.find(isPreferred) : undefined) ?? folders[0];
+    if (latest !== undefined) return latest;
     throw new UserError("This project has no runs yet. Start one with `ralph run`, or see `ralph runs --all`.");
   }
 
@@ -29,9 +34,9 @@ export function findRun(
 }
 
 /** The runs that were started in this directory or, if there are none, in the nearest one above it that has any. */
-export function runsOfProject(briefs: readonly RunBrief[], directory: string): RunBrief[] {
+export function runsOfProject<Run extends RunOrigin>(every: readonly Run[], directory: string): Run[] {
   for (let path = directory; path !== ""; path = path.slice(0, Math.max(path.lastIndexOf(sep), 0))) {
-    const runs = briefs.filter(({ project, worktree }) => project === path || worktree?.origin === path);
+    const runs = every.filter(({ project, worktree }) => project === path || worktree?.origin === path);
     if (runs.length > 0) return runs;
   }
   return [];

@@ -4,7 +4,7 @@ import { isAbsolute, join, resolve } from "node:path";
 import type { RunBrief } from "../meter/report-shape.js";
 import { ownIdentity } from "../process/process-table.js";
 import { codeOf, messageOf, UserError } from "../text/user-error.js";
-import { readBrief } from "./briefs.js";
+import { type RunOrigin, readBrief, readOrigin } from "./briefs.js";
 import { Journal } from "./journal.js";
 import { makePrivateDirectory } from "./private-files.js";
 import { RunFolder } from "./run-folder.js";
@@ -71,10 +71,19 @@ export class RunStore {
     const briefs = this.ids()
       .flatMap((id) => readBrief(this.folder(id)) ?? [])
       .filter(({ id, eventCount }) => eventCount > 1 || !this.folder(id).isTwin());
-    return briefs.sort(
-      (left, right) => Number(left.startedAt < right.startedAt) - Number(left.startedAt > right.startedAt),
-    );
+    return briefs.sort(newestFirst);
   }
+
+  /** Where and when every run began, the newest first. It is quicker than `list` while a long run is live. */
+  listOrigins(): RunOrigin[] {
+    return this.ids()
+      .flatMap((id) => readOrigin(this.folder(id)) ?? [])
+      .sort(newestFirst);
+  }
+}
+
+function newestFirst(left: RunOrigin, right: RunOrigin): number {
+  return Number(left.startedAt < right.startedAt) - Number(left.startedAt > right.startedAt);
 }
 
 export function unwritableHome(home: string, error: unknown): UserError {

@@ -21,7 +21,7 @@ export class LineSplitter {
     for (let end = chunk.indexOf(LINE_FEED); end !== -1; end = chunk.indexOf(LINE_FEED, start)) {
       this.#keep(chunk.subarray(start, end));
       this.#flush();
-      start = end + 1;
+      start = this.#passWholeLines(chunk, end + 1);
     }
     if (start < chunk.length) this.#keep(chunk.subarray(start));
   }
@@ -29,6 +29,14 @@ export class LineSplitter {
   /** Passes on a last line that has no line feed. */
   end(): void {
     if (this.#bytes > 0) this.#flush();
+  }
+
+  /** Decodes many lines in one go, which is far quicker, if none can be too long. Returns where the rest starts. */
+  #passWholeLines(chunk: Buffer, start: number): number {
+    const end = chunk.lastIndexOf(LINE_FEED);
+    if (end < start || end - start > this.maxLineBytes) return start;
+    for (const line of chunk.toString("utf8", start, end).split("\n")) this.handlers.onLine(line);
+    return end + 1;
   }
 
   #keep(piece: Buffer): void {
