@@ -7,8 +7,8 @@ import type { Plan } from "../runner/plan.js";
 import { Recorder } from "../runner/recorder.js";
 import { Run } from "../runner/run.js";
 import { runLoop } from "../runner/run-loop.js";
-import { cacheBrief } from "../store/briefs.js";
 import { acquireLock, type Claim } from "../store/lock.js";
+import type { RunFolder } from "../store/run-folder.js";
 import type { RunStore } from "../store/store.js";
 import { Secrets } from "../text/secrets.js";
 import { isWithin, realPath } from "../workspace/paths.js";
@@ -84,11 +84,20 @@ export async function holdSession(session: Session, surroundings: Surroundings):
     for (const neighbour of lock.neighbours) warn(describeNeighbour(neighbour));
     await (session.drive?.(run) ?? runLoop(run, commitWorktree));
 
-    if (!recorder.broken.aborted) cacheBrief(folder, buildBrief(recorder.shownState));
-    return buildReport(recorder.shownState);
+    return concludeRecord(folder, recorder);
   } finally {
     await closeAll(closers);
   }
+}
+
+/** The run's report, which is also cached so that reading it in the morning folds nothing. */
+function concludeRecord(folder: RunFolder, { shownState, broken }: Recorder): Report {
+  const report = buildReport(shownState);
+  if (broken.aborted) return report;
+  const caches = folder.caches();
+  caches.brief.write(buildBrief(shownState));
+  caches.report.write(report);
+  return report;
 }
 
 /** A worktree lies inside RALPH_HOME, and must not be left out of its own snapshots. */

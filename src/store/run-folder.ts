@@ -3,11 +3,12 @@ import { join } from "node:path";
 import type { RunEvent } from "../meter/events.js";
 import { foldEvents } from "../meter/fold.js";
 import { buildReport, type ReportOptions } from "../meter/report.js";
-import type { Report } from "../meter/report-shape.js";
+import type { Report, RunBrief } from "../meter/report-shape.js";
 import { closeWhatIsOpen } from "../meter/rules/session.js";
 import type { RunState } from "../meter/run-state.js";
 import { isRunning, type ProcessIdentity } from "../process/process-table.js";
 import { readEvents } from "./journal.js";
+import { JournalCache } from "./journal-cache.js";
 import { readJson, writeJson } from "./private-files.js";
 
 export type IterationFile = "prompt.md" | "output.log" | "activity.jsonl";
@@ -59,8 +60,23 @@ export class RunFolder {
   }
 
   report(prepare?: Prepare): Report {
+    const cache = prepare === undefined ? this.caches().report : null;
+    const cached = cache?.read();
+    if (cached) return cached;
+
     const { state, ...options } = this.read(prepare);
-    return buildReport(state, options);
+    const report = buildReport(state, options);
+    if (report.endedAt !== null) cache?.write(report);
+    return report;
+  }
+
+  /** For the journal as it stands. Ask before reading it, since it may grow meanwhile. */
+  caches(): { brief: JournalCache<RunBrief>; report: JournalCache<Report> } {
+    const bytes = this.journalBytes();
+    return {
+      brief: new JournalCache(this.file("brief.json"), bytes),
+      report: new JournalCache(this.file("report.json"), bytes),
+    };
   }
 
   /** It was run on this machine, by a process that is gone. */
