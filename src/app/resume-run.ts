@@ -7,7 +7,7 @@ import type { Run } from "../runner/run.js";
 import { dropStaleControls } from "../store/inbox.js";
 import { FORMAT_VERSION, readEvents } from "../store/journal.js";
 import type { RunFolder } from "../store/run-folder.js";
-import { Secrets } from "../text/secrets.js";
+import { findMaskedNames, Secrets } from "../text/secrets.js";
 import { UserError } from "../text/user-error.js";
 import { makePlan, type StoredSettings } from "./plan.js";
 import { applyOverrides, mergeOverrides, type Overrides, type Recipe, reloadLoop } from "./recipe.js";
@@ -27,6 +27,7 @@ export async function resumeRun(
 ): Promise<Report> {
   const secrets = new Secrets(surroundings.environment);
   const { state, stored } = readStored(folder, secrets);
+  refuseMissingSecrets(folder, stored);
   const recipe: Recipe = {
     ...stored.recipe,
     overrides: mergeOverrides(stored.recipe.overrides, options.overrides),
@@ -61,6 +62,15 @@ export async function resumeRun(
 export function previewReload(folder: RunFolder, environment: NodeJS.ProcessEnv): string[] {
   const { stored } = readStored(folder, new Secrets(environment));
   return describeChanges(stored.loop.settings, reloadLoop(stored.recipe).settings);
+}
+
+/** Without its value, a mask would go into commands and prompts as it stands. */
+function refuseMissingSecrets({ id }: RunFolder, stored: StoredSettings): void {
+  const names = findMaskedNames(stored).join(", ");
+  if (names === "") return;
+  throw new UserError(
+    `The args or settings of run ${id} hold the value of ${names}, which is not recorded. Set ${names} again, then resume.`,
+  );
 }
 
 function readStored(folder: RunFolder, secrets: Secrets) {

@@ -6,6 +6,21 @@ import { createRunState, type RunState } from "../meter/run-state.js";
 import type { Secrets } from "../text/secrets.js";
 import { messageOf } from "../text/user-error.js";
 
+/**
+ * The fields by which a run and its files are found again, and ralph's own words. A password such as `postgres` can
+ * stand in them only by chance, and a mask there would lose the run.
+ */
+const PLAIN_FIELDS = new Set([
+  "project",
+  "worktree",
+  "loop",
+  "resultFile",
+  "undoCommand",
+  "snapshot",
+  "kind",
+  "outcome",
+]);
+
 /** The one way by which anything becomes known about a run: into the journal, into the fold, then to the listeners. */
 export class Recorder {
   /** The fold that the runner decides from. Its text is not masked, since feedback goes from here into prompts. */
@@ -48,7 +63,7 @@ export class Recorder {
   emit<Type extends EventType>(eventType: Type, payload: Payload<Type>): void {
     this.#inOrder(() => {
       const envelope = { timestamp: new Date().toISOString(), sessionId: this.state.id, seq: this.state.lastSeq + 1 };
-      const event = { ...envelope, eventType, payload: this.secrets.maskData(payload) } as RunEvent;
+      const event = { ...envelope, eventType, payload: this.#mask(payload) } as RunEvent;
       try {
         this.journal.append(event);
       } catch (error) {
@@ -93,6 +108,12 @@ export class Recorder {
         );
       }
     }
+  }
+
+  #mask<Data extends object>(payload: Data): Data {
+    if (this.secrets.isEmpty) return payload;
+    const plain = Object.entries(payload).filter(([field]) => PLAIN_FIELDS.has(field));
+    return { ...this.secrets.maskData(payload), ...Object.fromEntries(plain) };
   }
 
   #fold(masked: RunEvent, unmask: () => RunEvent): void {

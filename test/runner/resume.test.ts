@@ -35,6 +35,16 @@ test("a resume keeps the run's args, settings, numbering, spend and logs, and fl
   expect((await loop.ralph("resume", "--reload")).stdout).toContain("Done.");
 });
 
+test("a run whose path holds a password is still found, and a resume asks for a secret that it lacks", async () => {
+  const loop = createScriptedLoop();
+  await loop.start(["run", "loop", "-n", "1"], { env: { DATABASE_PASSWORD: "ralph-test" } }).done;
+  expect((await loop.json("report")).project).toBe(loop.project);
+  expect(await loop.ralph("resume", "-n", "2")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("Set DATABASE_PASSWORD again, then resume."),
+  });
+});
+
 test("a resume does not give the budget back", async () => {
   const loop = createScriptedLoop();
   await loop.run("--max-tokens", "200");

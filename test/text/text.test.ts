@@ -53,6 +53,26 @@ test("only the long values of secret-looking variables are masked, and masks can
   ]);
 });
 
+test("each line of a secret is masked, and what a marked cut leaves of one", () => {
+  const secrets = new Secrets({ PEM_KEY: "first-line\r\nsecond-line\n", API_KEY: "0123456789abcdefghij" });
+  const texts = [
+    "a second-line",
+    "x 012345678…",
+    "[…]9abcdefghij x",
+    "0123456789\n[… 1,024 bytes cut …]\ncdefghij",
+    "0123…",
+  ];
+  const masked = texts.map((text) => secrets.mask(text));
+  expect(masked).toEqual([
+    "a [masked part:PEM_KEY]",
+    "x [masked part:API_KEY]…",
+    "[…][masked part:API_KEY] x",
+    "[masked part:API_KEY]\n[… 1,024 bytes cut …]\n[masked part:API_KEY]",
+    "0123…",
+  ]);
+  expect(secrets.unmaskData(masked)).toEqual(masked);
+});
+
 test("a secret is masked wherever the stream is cut", () => {
   const secrets = new Secrets({ A_KEY: "abababab-ab", B_KEY: "abababab" });
   const texts = fc.array(fc.constantFrom("abababab-ab", "abab", "a", "-", " ")).map((parts) => parts.join(""));
