@@ -1,8 +1,8 @@
 const SECRET_NAME = /_(KEY|TOKEN|SECRET|PASSWORD)$/i;
 const SHORTEST_SECRET = 8;
 const WHOLE_MASK = /\[masked:\w+\]/g;
-/** How text says that it was cut: `…`, `[…]`, `[… 120 bytes cut …]`. */
-const CUT_MARK = /(\n?\[…(?: [^\]\n]{1,40} …)?\]\n?|…)/;
+/** Where text may have been cut: at `…`, `[…]` or `[… 120 bytes cut …]`, and at a fence that quotes its end. */
+const CUT_MARK = /(\n?\[…(?: [^\]\n]{1,40} …)?\]\n?|…|```\n)/;
 
 /**
  * Hides the values of secret-looking environment variables. A mask names its variable, so a resumed run can put the
@@ -41,7 +41,6 @@ export class Secrets {
   mask(text: string): string {
     if (this.#pattern === null) return text;
     const masked = text.replace(this.#pattern, (value) => this.#masks.get(value) ?? "");
-    if (!masked.includes("…")) return masked;
     // Splitting keeps the marks, at the odd places.
     const pieces = masked.split(CUT_MARK);
     return pieces

@@ -60,6 +60,7 @@ test("each line of a secret is masked, and what a marked cut leaves of one", () 
     "x 012345678…",
     "[…]9abcdefghij x",
     "0123456789\n[… 1,024 bytes cut …]\ncdefghij",
+    "```\nbcdefghij\n```",
     "0123…",
   ];
   const masked = texts.map((text) => secrets.mask(text));
@@ -68,6 +69,7 @@ test("each line of a secret is masked, and what a marked cut leaves of one", () 
     "x [masked part:API_KEY]…",
     "[…][masked part:API_KEY] x",
     "[masked part:API_KEY]\n[… 1,024 bytes cut …]\n[masked part:API_KEY]",
+    "```\n[masked part:API_KEY]\n```",
     "0123…",
   ]);
   expect(secrets.unmaskData(masked)).toEqual(masked);
