@@ -70,7 +70,8 @@ function versionsOf(places: Versions[], path: RawPath): Version[] {
 async function readPlaces({ repository, directory }: Snapshots, position: Position): Promise<[Versions, Versions]> {
   const [index, head] = await Promise.all([
     readIndex(repository.git.withVariables({ GIT_INDEX_FILE: indexCopyPath(directory, position) })),
-    position.head === null ? [] : listTree(repository.git, position.head),
+    // A turn may have replaced the repository or pruned the commit, and then nothing is held there.
+    position.head === null ? [] : listTree(repository.git, position.head).catch(() => []),
   ]);
   return [index, new Map([...head].map(([path, { mode, id }]) => [path, `${mode} ${id}`]))];
 }

@@ -176,3 +176,20 @@ test("a run that is resumed after `git init` keeps one baseline from then on", a
   expect([report.gained.loc, report.codebase.loc]).toEqual([2, 3]);
   expect((await loop.ralph("diff")).stdout.match(/(?<=^\+\+\+ b\/).*/gm)).toEqual(["b.js", "c.js"]);
 });
+
+test("a turn that replaces the repository is still guarded and counted", async () => {
+  const loop = createScriptedLoop({
+    git: true,
+    settings: { protect: ["test/**"] },
+    files: { "test/a": "strict" },
+    turns: [
+      {
+        write: { "test/a": "lax", "a.js": "a();\n" },
+        shell: "rm -rf .git; git init -q; git add -A; git commit -qm New; git switch -qc other",
+      },
+    ],
+  });
+  const { report } = await loop.run("-n", "1");
+  expect([outcomesOf(report), report.gained.loc, loop.read("test/a")]).toEqual([["succeeded"], 1, "strict"]);
+  expect(report.iterations[0].restored[0].files).toEqual(["test/a"]);
+});

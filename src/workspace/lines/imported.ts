@@ -1,4 +1,4 @@
-import type { Git } from "../git.js";
+import { type Git, GitError } from "../git.js";
 import { type Difference, diffTrees, type Entry, parseDifferences, readBlobs } from "../objects.js";
 import type { RawPath } from "../paths.js";
 import { type Position, readReflog } from "../position.js";
@@ -17,7 +17,17 @@ const MAX_REFLOG_ENTRIES = 1000;
 const OWN_COMMIT = /^commit(?! \((?:merge|cherry-pick)\))/;
 
 /** The lines that came with a merge, pull, rebase or checkout: all that HEAD gained, less the turn's own commits. */
-export async function findImported(git: Git, { before, after }: Turn, roleOf: RoleOf): Promise<Tally> {
+export async function findImported(git: Git, turn: Turn, roleOf: RoleOf): Promise<Tally> {
+  try {
+    return await tallyImported(git, turn, roleOf);
+  } catch (error) {
+    // The turn replaced the repository or pruned its earlier commits, so no history is left to go by.
+    if (error instanceof GitError) return new Map();
+    throw error;
+  }
+}
+
+async function tallyImported(git: Git, { before, after }: Turn, roleOf: RoleOf): Promise<Tally> {
   const tally: Tally = new Map();
   const add = (differences: Difference[], sign: 1 | -1) => addLines(git, tally, differences, roleOf, sign);
   if (after.operation === "merge" && before.operation !== "merge") {
