@@ -241,3 +241,10 @@ test.each([
   expect([loop.events("settings_changed").length, report.gained.loc]).toEqual([1, 2]);
   expect(report.codebase.vloc).toBeGreaterThanOrEqual(6);
 });
+
+test("a goal that a reload adds is not met before it has been checked", async () => {
+  const reloaded = loopFile({ agent: "claude", verify: "false" });
+  const loop = createScriptedLoop({ turns: [{ write: { "loop/RALPH.md": reloaded }, shell: "ralph reload" }, {}] });
+  const { code, report } = await loop.run("-n", "2");
+  expect([code, report.stopReason, report.unmet]).toEqual([1, "max_iterations", ["verify fails (exit 1)"]]);
+});

@@ -127,12 +127,12 @@ test("a mark that outlives its reverted work counts only once the work is done a
 
 test("a turn that is both restored and reverted can be brought back whole", async () => {
   const loop = createRevertingLoop({
-    settings: { protect: ["test/**"] },
+    settings: { protect: ["test/**"], verify: "false" },
     files: { "test/a": "strict" },
     turns: [{ ...BREAK, write: { ...BREAK.write, "test/a": "lax" } }],
   });
   const { report } = await loop.run("-n", "1");
-  expect([report.unmet, loop.git("status", "--porcelain")]).toEqual([[], ""]);
+  expect([report.unmet, loop.git("status", "--porcelain")]).toEqual([["verify fails (exit 1)"], ""]);
   for (const type of ["iteration_reverted", "files_restored"]) {
     execSync(loop.events(type)[0].payload.undoCommand, { env: loop.env });
   }
