@@ -24,6 +24,7 @@ import { registerScaffold } from "./scaffold.js";
 import { registerServe } from "./serve.js";
 import { registerSteer } from "./steer.js";
 import { registerStop } from "./stop.js";
+import { describeUsageError } from "./usage-error.js";
 import { registerWatch } from "./watch.js";
 
 /** Each command's file holds only its flags until it is run; what it needs then, it imports then. */
@@ -53,15 +54,11 @@ export function createProgram(context: Context): Command {
     .addHelpText("after", examples("ralph demo", "ralph scaffold my-loop", "ralph run my-loop -n 5 --focus src/auth"))
     .enablePositionalOptions()
     .exitOverride()
-    .configureOutput({ outputError: (text) => context.printError(withNextStep(text.replace(/^error: /, "").trim())) });
+    .configureOutput({ outputError: (text) => context.printError(describeUsageError(text)) });
 
   for (const [group, registers] of Object.entries(COMMANDS)) {
     program.commandsGroup(group);
     for (const register of registers) register(program, context);
   }
   return program.helpCommand("help [command]", "show a command's flags, with examples");
-}
-
-function withNextStep(message: string): string {
-  return /Did you mean|Expected/.test(message) ? message : `${message}\nAdd --help to see what is expected.`;
 }
