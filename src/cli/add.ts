@@ -1,7 +1,7 @@
 import { relative } from "node:path";
 import type { Command } from "commander";
 import type { AddedLoop } from "../app/add/add-loops.js";
-import { oneLine } from "../text/control-codes.js";
+import { markControlCodes, oneLine } from "../text/control-codes.js";
 import { quoteWord } from "../text/quote.js";
 import type { Block } from "../views/report/document.js";
 import type { Context } from "./context.js";
@@ -48,9 +48,4 @@ function describeLoop({ name, description, origin, commandLines }: AddedLoop, pl
     { kind: "paragraph", text: `${about}From ${from}, in ${place}. It would start:` },
     { kind: "facts", rows: commandLines.map(({ role, line }) => [role, markControlCodes(line)]) },
   ];
-}
-
-/** Dropping a whole escape sequence would hide the text inside it, which a shell would still run. */
-function markControlCodes(line: string): string {
-  return line.replace(/[^\P{Cc}\n\t]/gu, "\ufffd");
 }

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import type { LoopCheck } from "../app/check-loop.js";
 import type { Recipe } from "../app/recipe.js";
 import type { RunListener } from "../meter/listener.js";
+import { markControlCodes } from "../text/control-codes.js";
 import { plural } from "../text/count.js";
 import type { Block } from "../views/report/document.js";
 import type { Context } from "./context.js";
@@ -37,7 +38,7 @@ function describeCheck({ name, commandLines, warnings }: LoopCheck): Block[] {
   const caveat = warnings.length === 0 ? "" : `, with ${plural(warnings.length, "warning")}`;
   return [
     { kind: "paragraph", text: `${name} is valid${caveat}. It would start:`, tone: "good" },
-    { kind: "facts", rows: commandLines.map(({ role, line }) => [role, line]) },
+    { kind: "facts", rows: commandLines.map(({ role, line }) => [role, markControlCodes(line)]) },
   ];
 }
 

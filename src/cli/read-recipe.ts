@@ -1,6 +1,6 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
+import { findProject } from "../app/project.js";
 import { type Overrides, type Recipe, readLoopFile } from "../app/recipe.js";
 import { argNamesOf, argsOf } from "../loop/args.js";
 import { findLineProblem } from "../loop/command-line.js";
@@ -54,7 +54,7 @@ export async function readRecipe<Flags extends RunFlags>(
   const recipe: Recipe = {
     file,
     isPrompt,
-    project: findProject(resolve(cwd, flags.cwd ?? ".")),
+    project: findProject(resolve(cwd, flags.cwd ?? "."), "--cwd"),
     args: { ...args, named: { ...args.named, ...flags.arg } },
     overrides: { ...readOverrides(flags), tags: flags.tag ?? {} },
     fallbackAgent: environment.RALPH_AGENT ? validLine("RALPH_AGENT", environment.RALPH_AGENT) : null,
@@ -68,7 +68,7 @@ export async function readRecipe<Flags extends RunFlags>(
 async function findLoop(command: Command, { loopName, own }: SortedWords, context: Context) {
   const { cwd, environment } = context;
   const early = { ...command.opts<RunFlags>(), ...peekAtPlace(own) };
-  const project = findProject(resolve(cwd, early.cwd ?? "."));
+  const project = findProject(resolve(cwd, early.cwd ?? "."), "--cwd");
   const isPrompt = loopName === undefined && early.prompt !== undefined;
   const places = placesFor(cwd, project, environment);
   const mayAsk = !early.json && !early.detach && !own.some((word) => ["--json", "--detach"].includes(word));
@@ -116,11 +116,6 @@ function peekAtPlace(own: readonly string[]): Pick<RunFlags, "cwd" | "prompt"> {
     cwd: lastValue(/^(?:-C|--(?:cwd|work-dir)(?:=|$))/),
     prompt: lastValue(/^--prompt(?:=|$)/),
   });
-}
-
-function findProject(path: string): string {
-  if (existsSync(path) && statSync(path).isDirectory()) return realpathSync(path);
-  throw new UserError(`${path} is not a directory. Give --cwd the folder that the agent is to work in.`);
 }
 
 export function validLine(source: string, line: string): string {

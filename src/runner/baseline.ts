@@ -87,16 +87,20 @@ function warnOfGuards({ settings, work, recorder }: Run): void {
   }
 }
 
-function warnOfRedGates({ settings, state, recorder }: Run): void {
+function warnOfRedGates({ settings, state, recorder, parts }: Run): void {
   const effects = [
     "the run cannot be done",
     ...(settings.stories === null ? [] : ["no story can pass"]),
     "it cannot guard against regressions",
   ];
+  const hint =
+    parts.isWorktree && settings.setup === null
+      ? " A new worktree has no ignored files, such as installed dependencies; `setup:` can bring them."
+      : "";
   for (const { name, required, passed, cause } of state.gates) {
     if (!required || passed) continue;
     recorder.warn(
-      `The required gate ${name} fails at the baseline (${cause}). Until it passes, ${effects.join(", and ")}.`,
+      `The required gate ${name} fails at the baseline (${cause}). Until it passes, ${effects.join(", and ")}.${hint}`,
     );
   }
 }

@@ -19,6 +19,11 @@ export function stripControlCodes(text: string): string {
   return stripEscapes(text).replace(/\r\n?/g, "\n").replace(CONTROLS, "");
 }
 
+/** For a command line that is up for review: dropping a whole sequence would hide text that a shell still runs. */
+export function markControlCodes(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]/gu, "\ufffd");
+}
+
 /** Text as one safe line of at most `maxLength` characters, with an ellipsis where it was cut. */
 export function oneLine(text: string, maxLength = Number.POSITIVE_INFINITY): string {
   const line = stripControlCodes(text).replace(/\s+/g, " ").trim();

@@ -37,6 +37,13 @@ test("check lists every command line, only warns of what is lacking, and runs no
   expect(marks(sandbox)).toEqual([]);
 });
 
+test("an escape sequence cannot hide a part of a command line from check", async () => {
+  const sandbox = createSandbox({
+    files: { "RALPH.md": loopFile({ agent: "cat", verify: "echo \x1b]0; rm x \x07" }) },
+  });
+  expect((await sandbox.ralph("check")).stdout).toContain("echo \ufffd]0; rm x \ufffd");
+});
+
 test("check fails on an invalid loop", async () => {
   const sandbox = createSandbox({ files: { "loop/RALPH.md": "---\nagent: cat\ntimeout: soon\n---\nWork" } });
   expect(await sandbox.ralph("check", "loop")).toMatchObject({

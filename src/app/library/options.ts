@@ -1,4 +1,3 @@
-import { realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import * as z from "zod";
 import { findLineProblem } from "../../loop/command-line.js";
@@ -6,6 +5,7 @@ import { DEFAULT_AGENT, normaliseAgent } from "../../loop/dialects/poe-agents.js
 import { findLoopFile, placesFor } from "../../loop/find.js";
 import { UserError } from "../../text/user-error.js";
 import { describeIssues } from "../../views/export/event-schema.js";
+import { findProject } from "../project.js";
 import type { Recipe } from "../recipe.js";
 import type { RalphRunOptions, RuntimeOptions } from "./contract.js";
 
@@ -52,7 +52,7 @@ export function toRecipe(options: RalphRunOptions, environment: NodeJS.ProcessEn
     throw new UserError(`ralph starts agents on this machine only. For the runtime ${options.runtime}, pass runAgent.`);
   }
 
-  const project = findProject(resolve(options.cwd ?? "."));
+  const project = findProject(resolve(options.cwd ?? "."), "cwd");
   const places = placesFor(project, project, environment);
   const home = resolve(options.homeDir ?? places.home);
   return {
@@ -73,9 +73,4 @@ export function toRecipe(options: RalphRunOptions, environment: NodeJS.ProcessEn
 
 export function pickRuntimeOptions(options: RalphRunOptions): RuntimeOptions {
   return Object.fromEntries(Object.entries(options).filter(([key]) => RUNTIME_KEYS.includes(key)));
-}
-
-function findProject(path: string): string {
-  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return realpathSync(path);
-  throw new UserError(`${path} is not a directory. Give cwd the folder that the agent is to work in.`);
 }

@@ -30,6 +30,8 @@ const NPM = {
   separator: " -- ",
   cleanInstall: "npm ci",
 };
+/** A lock file that it wrote would end up in the run's results. */
+const INSTALL_WITHOUT_LOCK = "npm install --no-package-lock";
 const MANAGERS: PackageManager[] = [
   {
     name: "pnpm",
@@ -59,7 +61,7 @@ export interface NodePackage {
   isModule: boolean;
   scripts: Record<string, string>;
   manager: PackageManager;
-  /** Undefined without a lock file. */
+  /** Installs the dependencies in a new worktree. Undefined when there is nothing to install. */
   setup: string | undefined;
   /** It has dependencies, and none of them is there yet. */
   needsInstall: boolean;
@@ -88,7 +90,11 @@ export function readNodePackage(site: Site): NodePackage | null {
     isModule: manifest.type === "module",
     scripts: manifest.scripts,
     manager,
-    setup: manager.lockFiles.some(isNear) ? manager.cleanInstall : undefined,
+    setup: manager.lockFiles.some(isNear)
+      ? manager.cleanInstall
+      : declared.length > 0
+        ? INSTALL_WITHOUT_LOCK
+        : undefined,
     needsInstall: declared.length > 0 && !declared.some(isInstalled) && !isNear(".pnp.cjs"),
     has: (name) => declared.includes(name) || isInstalled(name),
   };

@@ -22,7 +22,7 @@ const EXAMPLE_COMMANDS = `# commands:
 const EXAMPLE_GATES = `# gates:
 #   tests: make test`;
 
-/** The text of a new RALPH.md: templates/RALPH.md with each `<slot>` filled. */
+/** The text of a new RALPH.md: templates/loop.md with each `<slot>` filled. */
 export function fillTemplate({ agent, recipe, isInGit }: Choices): string {
   const commands = listCommands(recipe, isInGit);
   const slots: Record<string, string> = {
@@ -35,7 +35,7 @@ export function fillTemplate({ agent, recipe, isInGit }: Choices): string {
       : "If work is left over, note it in TODO.md.",
     state: commands.map(({ heading, command }) => `# ${heading}\n\n{{ commands.${command.name} }}`).join("\n\n"),
   };
-  return readFileSync(packagePath("templates", "RALPH.md"), "utf8")
+  return readFileSync(packagePath("templates", "loop.md"), "utf8")
     .replace(/<(\w+)>/g, (text, name) => slots[name] ?? text)
     .replace(/\n{3,}/g, "\n\n");
 }
