@@ -60,7 +60,9 @@ export class OutputReader {
   /** The verdict on a turn that failed without a report of its own. */
   explainFailure(exitCode: number | null, fallback: string): Verdict {
     const stderr = linesOf(stripControlCodes(this.#stderr.toString()));
-    const account = stderr.slice(-ACCOUNT_LINES).join("\n").slice(-MAX_MESSAGE_LENGTH) || fallback;
+    const ending = stderr.slice(-ACCOUNT_LINES).join("\n");
+    const account =
+      ending.length > MAX_MESSAGE_LENGTH ? `…${ending.slice(1 - MAX_MESSAGE_LENGTH)}` : ending || fallback;
     const withoutEcho = (lines: string[]) => lines.filter((line) => !this.prompt.includes(line.trim()));
     const lastWords = [linesOf(this.#textTail), stderr].flatMap((lines) => lines.slice(-ACCOUNT_LINES));
     const refusal = findRefusal(withoutEcho(lastWords));

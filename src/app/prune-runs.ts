@@ -19,7 +19,7 @@ export async function pruneRuns(
   environment: NodeJS.ProcessEnv,
 ): Promise<Pruning> {
   const pruning: Pruning = { deleted: [], kept: [] };
-  for (const brief of store.list()) {
+  for (const brief of store.list({ withTwins: true })) {
     const { id, worktree, endedAt } = brief;
     const folder = store.folder(id);
     if ((endedAt === null ? statSync(folder.journal).mtimeMs : Date.parse(endedAt)) >= before) continue;

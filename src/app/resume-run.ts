@@ -47,10 +47,11 @@ export async function resumeRun(
     options.overrides.budget?.until === undefined && loop.settings.budget.until === stored.loop.settings.budget.until;
   const plan = makePlan(loop, recipe, surroundings.extensions ?? {}, isSameDeadline ? state.terms?.limits.until : null);
 
-  const open = ({ recorder }: Run) => {
+  const open = ({ recorder, stories }: Run) => {
     dropStaleControls(folder);
     for (const event of readEvents(folder.journal)) recorder.replay(event);
     recorder.emit("session_resume", plan.terms);
+    if (options.reload) stories.forgetDeleted();
   };
   return holdSession(
     { id: folder.id, recipe, plan, isWorktree: state.start.worktree !== undefined, open },

@@ -1,7 +1,6 @@
 import { type Command, Option } from "commander";
 import type { GatheredRun } from "../app/race/gather-runs.js";
 import type { Block } from "../views/report/document.js";
-import { markUnreported } from "../views/unreported.js";
 import type { Context } from "./context.js";
 import { nonEmpty, pairs } from "./flag-values.js";
 import { examples } from "./help.js";
@@ -28,8 +27,7 @@ export function registerCompare(program: Command, context: Context): void {
     )
     .action(async (names: string[], flags: CompareFlags) => {
       const { gatherRuns } = await import("../app/race/gather-runs.js");
-      const found = await gatherRuns(context.store, { names, tags: flags.tag ?? {}, by: flags.by }, context.cwd);
-      const gathered = found.map(({ run, file }) => ({ run: markUnreported(run), file }));
+      const gathered = await gatherRuns(context.store, { names, tags: flags.tag ?? {}, by: flags.by }, context.cwd);
       if (flags.json) return context.printJson(await toData(gathered, flags));
 
       const blocks = await toPage(gathered, flags, context);

@@ -1,5 +1,7 @@
 import type { Command } from "commander";
+import { readBrief } from "../store/briefs.js";
 import { findRun } from "../store/find-run.js";
+import type { RunFolder } from "../store/run-folder.js";
 import { UserError } from "../text/user-error.js";
 import type { Context } from "./context.js";
 import { examples, RUN_ARGUMENT } from "./help.js";
@@ -21,7 +23,7 @@ export function registerResume(program: Command, context: Context): void {
           import("../app/resume-run.js"),
           import("../app/steer-run.js"),
         ]);
-      const folder = findRun(context.store, name, context.cwd, ({ status }) => status === "paused");
+      const folder = chooseRun(context, name);
       if (!isRunningHere(folder)) {
         const options = {
           overrides: readOverrides(flags),
@@ -45,4 +47,12 @@ export function registerResume(program: Command, context: Context): void {
       await steerRun(folder, { type: "resume" });
       if (!json) context.print(`Run ${folder.id} goes on.`);
     });
+}
+
+/** With no name: a run that is paused, else one that crashed in the latest race, else the latest. */
+function chooseRun({ store, cwd }: Context, name: string | undefined): RunFolder {
+  const latest = findRun(store, name, cwd, ({ status }) => status === "paused");
+  const { status, tags } = (name === undefined && readBrief(latest)) || {};
+  if (status !== "ended" || tags?.race === undefined) return latest;
+  return findRun(store, name, cwd, (other) => other.status === "crashed" && other.tags.race === tags.race);
 }

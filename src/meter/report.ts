@@ -2,7 +2,7 @@ import { figuresOfScope, tokensPerLine, trendOf } from "./figures.js";
 import { currentSpend, elapsedMs, openSpend, waitedMs } from "./questions.js";
 import type { IterationReport, Report, RevisionReport, RunBrief, StoryReport } from "./report-shape.js";
 import type { IterationRecord, RunState } from "./run-state.js";
-import { addSpend, estimateJoules, figuresOfSpend, NO_SPEND, type Spend } from "./spend.js";
+import { addSpend, estimateJoules, figuresOfSpend, NO_SPEND, type Spend, totalTokens } from "./spend.js";
 
 export interface ReportOptions {
   /** The time up to which a run that has not ended is measured. By default, that of its last event. */
@@ -13,8 +13,10 @@ export interface ReportOptions {
 
 export function buildReport(state: RunState, options: ReportOptions = {}): Report {
   const { measurement } = state;
-  const spendOf = (iteration: IterationRecord) =>
-    iteration.outcome === null ? addSpend(iteration.spend, openSpend(state)) : iteration.spend;
+  const spendOf = ({ outcome, spend }: IterationRecord) => {
+    if (outcome === null) return unknownIfNone(addSpend(spend, openSpend(state)));
+    return state.terms === null ? unknownIfNone(spend) : spend;
+  };
   return {
     ...buildBrief(state, options),
     limits: state.terms?.limits ?? null,
@@ -39,7 +41,8 @@ export function buildReport(state: RunState, options: ReportOptions = {}): Repor
 
 export function buildBrief(state: RunState, { now = state.lastEventAt, crashed }: ReportOptions = {}): RunBrief {
   const { start, end } = state;
-  const spend = figuresOfSpend(currentSpend(state));
+  const mayBeUnreported = state.terms === null ? state.iterations.length > 0 : state.turn?.isOpen;
+  const spend = figuresOfSpend(mayBeUnreported ? unknownIfNone(currentSpend(state)) : currentSpend(state));
   const durationMs = elapsedMs(state, now);
   const activeMs = durationMs - waitedMs(state, now);
   const billings = [...state.billing.values()];
@@ -70,6 +73,11 @@ export function buildBrief(state: RunState, { now = state.lastEventAt, crashed }
     gained: figuresOfScope(state.lines?.gained, spend, activeMs),
     codebase: figuresOfScope(state.lines?.codebase, spend, activeMs),
   };
+}
+
+/** Some agents tell their usage only when a turn ends, and a loop that posts its events may never tell it. */
+function unknownIfNone(spend: Spend): Spend {
+  return totalTokens(spend) === 0 ? { ...spend, partial: true } : spend;
 }
 
 type SpendOf = (iteration: IterationRecord) => Spend;

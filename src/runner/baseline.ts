@@ -26,6 +26,17 @@ export async function checkStartingPoint(run: Run): Promise<void> {
   await (isBaseline ? takeBaseline(run) : pickUpAgain(run));
 }
 
+/** A reload may have changed the goal or the gates. An iteration that is still open will be checked at its end. */
+export async function checkUnderNewSettings(run: Run): Promise<void> {
+  if (run.state.iterations.at(-1)?.outcome === null) return;
+  await run.work?.catchUp();
+  const judgement = await checkGates(run, "recheck");
+  if (judgement === null) return;
+  recordMeasurement(run, judgement);
+  run.stories.settle();
+  await checkGoal(run);
+}
+
 async function takeBaseline(run: Run): Promise<void> {
   warnOfGuards(run);
   run.stories.read({ trustsMarks: run.state.iterations.length === 0 });

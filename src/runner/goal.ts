@@ -16,8 +16,7 @@ export async function checkGoal(run: Run, { alwaysVerify = false } = {}): Promis
 
   for (const { name, required, passed } of state.gates) if (required && !passed) unmet.push(`gate ${name} fails`);
   unmet.push(...((await run.work?.findUnmet()) ?? []));
-  // Without a goal, an empty list would read as done as soon as a reload added one.
-  if (state.terms?.hasGoal || unmet.length > 0) recorder.emit("goal_checked", { unmet });
+  recorder.emit("goal_checked", { unmet });
 }
 
 async function verify(run: Run): Promise<string[]> {

@@ -80,14 +80,16 @@ export class LiveLoop {
     }
   }
 
-  /** Puts approved frontmatter in force. Returns whether there was any. */
-  applyApproved(): boolean {
-    if (this.#approved === null) return false;
+  get hasApproved(): boolean {
+    return this.#approved !== null;
+  }
+
+  applyApproved(): void {
+    if (this.#approved === null) return;
     const changes = describeChanges(this.plan.loop.settings, this.#approved.loop.settings);
     this.plan = this.#approved;
     this.#approved = null;
     this.tools.recorder.emit("settings_changed", { ...this.plan.terms, changes });
-    return true;
   }
 }
 

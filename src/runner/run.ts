@@ -86,11 +86,15 @@ export class Run {
     return this.#withVariables(program);
   }
 
-  /** Takes in what happened elsewhere: finished hooks, new controls, and frontmatter that the operator approved. */
+  /** Takes in what happened elsewhere: finished hooks and new controls. */
   async catchUp(): Promise<void> {
     await this.hooks.settled();
     this.steering.catchUp();
-    if (!this.loopFile.applyApproved()) return;
+  }
+
+  /** Puts the frontmatter that the operator approved in force. */
+  async reload(): Promise<void> {
+    this.loopFile.applyApproved();
     this.inspector = this.#createInspector();
     this.stories.forgetDeleted();
     await this.work?.followSettings();

@@ -1,4 +1,5 @@
 import { SECOND } from "../text/duration.js";
+import { checkUnderNewSettings } from "./baseline.js";
 import type { Run } from "./run.js";
 import { decideEnding, type Ending } from "./stop-rules.js";
 import { decideWait, type Wait } from "./wait-rules.js";
@@ -7,7 +8,13 @@ import { decideWait, type Wait } from "./wait-rules.js";
 export async function waitUntilReady(run: Run): Promise<Ending | null> {
   const branchNow = () => run.parts.repository?.branch() ?? null;
   for (;;) {
-    const { ending, wait } = await decide(run);
+    await run.catchUp();
+    if (run.loopFile.hasApproved) {
+      await run.reload();
+      await checkUnderNewSettings(run);
+      continue;
+    }
+    const { ending, wait } = decide(run);
     if (ending !== null || wait === null) return ending;
 
     const branch = await branchNow();
@@ -33,8 +40,10 @@ async function sitOut(run: Run, wait: Wait): Promise<void> {
   const overdueAt = performance.now() + remainingMs() + SECOND;
   let skipped = false;
   while (!skipped) {
-    const next = await decide(run);
-    if (next.ending !== null || next.wait?.reason !== reason || next.wait.until !== until) break;
+    await run.catchUp();
+    const next = decide(run);
+    const isSameWait = next.wait?.reason === reason && next.wait.until === until;
+    if (next.ending !== null || !isSameWait || run.loopFile.hasApproved) break;
     // Short sleeps, each measured against the wall clock, end on time even if the machine slept in between.
     const isSkipAsked = await run.steering.sleep(Math.min(remainingMs(), SECOND));
     const isOverdue = performance.now() > overdueAt && remainingMs() > 0;
@@ -43,8 +52,7 @@ async function sitOut(run: Run, wait: Wait): Promise<void> {
   run.recorder.emit("wait_end", { skipped });
 }
 
-async function decide(run: Run): Promise<{ ending: Ending | null; wait: Wait | null }> {
-  await run.catchUp();
+function decide(run: Run): { ending: Ending | null; wait: Wait | null } {
   const { broken } = run.recorder;
   if (broken.aborted) {
     const message = `The journal cannot be written (${broken.reason}), and ralph does not spend what it cannot record. Free some space, then \`ralph resume\`.`;

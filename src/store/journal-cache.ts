@@ -1,7 +1,7 @@
 import { readJson, writeJson } from "./private-files.js";
 
 /** Raise it when a report's shape or a figure changes, and older caches are worked out again. */
-const VERSION = 2;
+const VERSION = 1;
 
 interface Entry<Value> {
   version: number;

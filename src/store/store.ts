@@ -66,11 +66,11 @@ export class RunStore {
     }
   }
 
-  /** Every run in brief, the newest first. */
-  list(): RunBrief[] {
+  /** Every run in brief, the newest first. The empty session that some clients open and never use is left out. */
+  list({ withTwins = false } = {}): RunBrief[] {
     const briefs = this.ids()
       .flatMap((id) => readBrief(this.folder(id)) ?? [])
-      .filter(({ id, eventCount }) => eventCount > 1 || !this.folder(id).isTwin());
+      .filter(({ id, eventCount }) => withTwins || eventCount > 1 || !this.folder(id).isTwin());
     return briefs.sort(newestFirst);
   }
 

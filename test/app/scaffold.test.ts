@@ -132,6 +132,14 @@ test.each([
   expect([warnings, sandbox.exists("../home/ran")]).toEqual([[], false]);
 });
 
+test.each([
+  [{ "package-lock.json": "{}" }, "npm ci"],
+  [{}, "npm install --no-package-lock"],
+])("a package with %j gets the setup %s", async (files, run) => {
+  const manifest = JSON.stringify({ scripts: { test: "mocha" }, devDependencies: { mocha: "1" } });
+  expect((await scaffoldIn({ "package.json": manifest, ...files })).loop.settings.setup.run).toBe(run);
+});
+
 test("the notes say what to do before the first run", async () => {
   const { notes } = await scaffoldIn(manifest("vitest", using("vitest")), { git: false });
   expect(notes).toEqual([

@@ -41,6 +41,13 @@ test("an unknown cost is null, and makes a sum a lower bound", () => {
   });
 });
 
+test("usage that nobody has reported is unknown, and not none", () => {
+  const which = { iterationNumber: 1, storyId: "" };
+  const unknown = { costUsd: null, tokens: { total: 0, partial: true } };
+  expect(reportOf(["iteration_end", { ...which, success: true }])).toMatchObject({ ...unknown, iterations: [unknown] });
+  expect(reportOf()).toMatchObject({ costUsd: 0, tokens: { partial: false } });
+});
+
 test("live usage counts while a turn runs, and is replaced by its end", () => {
   const live = ["usage", { turn: 1, usage: usageOf({ input: 40 }) }];
   expect(reportOf(["iteration_start", { iterationNumber: 1, storyId: "" }], turnStart(1), live, live)).toMatchObject({

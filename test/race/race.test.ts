@@ -180,4 +180,7 @@ test("a race that is killed keeps each run's work from prune, and says how to re
   expect((await project.ralph("compare")).stdout).toContain(`\`ralph resume ${id}\` goes on with it`);
   expect((await project.ralph("resume", id)).code).toBe(0);
   expect(project.show(run, "answer.txt").trim()).toBe("a");
+
+  await project.ralph("resume");
+  expect((await project.runs()).map(({ stopReason }) => stopReason)).toEqual(["done", "done"]);
 });

@@ -95,6 +95,26 @@ test("reload applies the frontmatter as the operator saw it, and a flag still be
   expect(stdout).toContain("Frontmatter reloaded: iterations: 1 → 2");
 });
 
+test("a stricter verify that is reloaded during the last iteration is the one that counts", async () => {
+  const stricter = loopFile({ agent: "claude", verify: "test -f second" });
+  const loop = createScriptedLoop({
+    settings: { verify: "test -f first" },
+    turns: [{ write: { first: "", "loop/RALPH.md": stricter }, shell: "ralph reload" }, { write: { second: "" } }],
+  });
+  const { report } = await loop.run("-n", "5");
+  expect([report.stopReason, report.iterations.length]).toEqual(["done", 2]);
+});
+
+test("the operator drops a deleted story by resuming with --reload, at the cost of no turn", async () => {
+  const loop = createScriptedLoop({
+    settings: { stories: "list.md" },
+    files: { "list.md": "- [x] Done\n- [ ] Unwanted\n" },
+    turns: [{ write: { "list.md": "- [x] Done\n" } }],
+  });
+  expect((await loop.run("-n", "1")).code).toBe(1);
+  expect([(await loop.ralph("resume", "--reload")).code, loop.prompts().length]).toEqual([0, 1]);
+});
+
 test("the log tells of each save while the agent works, however the editor saves", async () => {
   const loop = createScriptedLoop({ turns: [{ hold: true }, {}] });
   const running = loop.start(["run", "loop", "-n", "2"]);

@@ -21,7 +21,7 @@ export const sessionRules = {
   session_resume(state, terms, at) {
     closeWhatIsOpen(state, state.lastEventAt);
     state.downtimeMs += Math.max(at - state.lastEventAt, 0);
-    Object.assign(state, freshStart(), { end: null, unmet: null, edit: null });
+    Object.assign(state, freshStart(), { end: null, edit: null });
     adoptTerms(state, terms);
   },
 
@@ -45,5 +45,6 @@ export function closeWhatIsOpen(state: RunState, at: number): void {
 
 function adoptTerms(state: RunState, terms: Terms): void {
   state.terms = terms;
+  state.unmet = null;
   state.gates = state.gates.filter(({ name }) => terms.gates?.includes(name));
 }

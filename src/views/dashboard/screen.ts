@@ -76,6 +76,8 @@ export class Screen {
 
   /** Writes only the rows that changed, all in one go, so that nothing flickers. */
   paint(rows: string[]): void {
+    // Frames for a terminal that has stopped reading would pile up in memory. The next one makes up for them.
+    if (this.options.stdout.writableNeedDrain) return;
     const changes = rows.map((row, index) => {
       if (row === this.#painted[index]) return "";
       return `\x1b[${index + 1};1H\x1b[K${keepColumns(this.options.hasColour ? row : row.replace(COLOURS, ""))}`;

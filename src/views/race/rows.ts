@@ -8,7 +8,6 @@ import { shortId, showCost, showRatio, showTokens } from "../figures.js";
 import type { Palette } from "../palette.js";
 import { table } from "../report/document.js";
 import { setAsText } from "../report/set-text.js";
-import { markUnreported } from "../unreported.js";
 
 /** The columns that a narrow terminal does without, in this order. */
 const DISPENSABLE = ["Run", "Tokens>", "Time>", "Ralph>"];
@@ -35,7 +34,7 @@ export function drawRows(
   const isLive = ({ state }: Row) => state !== null && state.end === null;
   const shown =
     rows.length <= room ? rows : [...rows.filter(isLive), ...rows.filter((row) => !isLive(row))].slice(0, room);
-  const items = shown.map((row) => ({ ...row, brief: row.state && markUnreported(buildBrief(row.state, { now })) }));
+  const items = shown.map((row) => ({ ...row, brief: row.state && buildBrief(row.state, { now }) }));
   type Item = (typeof items)[number];
 
   const columns: Record<string, (item: Item) => string> = {

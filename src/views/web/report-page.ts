@@ -1,6 +1,5 @@
 import { html } from "hono/html";
 import type { Report } from "../../meter/report-shape.js";
-import { markUnreportedThroughout } from "../unreported.js";
 import { charts } from "./charts.js";
 import { gateTable, scopeTable, undoneTable, unverifiedTable } from "./code-tables.js";
 import { renderDocument } from "./document.js";
@@ -13,8 +12,7 @@ import { agentTable, iterationTable, revisionTable, storyTable } from "./work-ta
  * The morning report as one page that needs no other file.
  * @param isServed it lies one level below the list of runs, and follows its run
  */
-export function renderReportPage(recorded: Report, { isServed = false } = {}): string {
-  const report = markUnreportedThroughout(recorded);
+export function renderReportPage(report: Report, { isServed = false } = {}): string {
   const home = isServed ? "../" : undefined;
   const body = [
     summary(report, isServed ? (tag) => `${home}${listAddress([tag])}` : undefined),

@@ -3,7 +3,6 @@ import type { RunBrief } from "../../meter/report-shape.js";
 import { formatCompact, formatCount, plural } from "../../text/count.js";
 import { formatDuration } from "../../text/duration.js";
 import { shortId, showCost, showRatio, showTokens, trendFigure } from "../figures.js";
-import { markUnreported } from "../unreported.js";
 import { renderDocument } from "./document.js";
 import { aside, badge, type Content, known, table, tagList, time, userText } from "./markup.js";
 import { statusOf } from "./status.js";
@@ -21,7 +20,7 @@ export interface ListView {
 export function renderRunListPage(runs: readonly RunBrief[], { tags, page: wanted }: ListView): string {
   const pageCount = Math.ceil(runs.length / PAGE_SIZE) || 1;
   const page = Math.min(Math.max(wanted, 1), pageCount);
-  const shown = runs.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE).map(markUnreported);
+  const shown = runs.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
   const running = runs.filter(({ status }) => status === "running").length;
   const body = html`<header>
       <h1>Runs</h1>

@@ -1,6 +1,5 @@
 import { Box } from "ink";
 import { buildReport } from "../../../meter/report.js";
-import { markUnreportedThroughout } from "../../unreported.js";
 import { GUTTER, type Layout } from "../layout.js";
 import type { Scene, View } from "../state/view.js";
 import { Activity } from "./activity.js";
@@ -14,7 +13,7 @@ export function Body({ scene, view, layout }: { scene: Scene; view: View; layout
   if (view.reader !== null) return <Reader reader={view.reader} size={layout.body} />;
 
   const { state, feed, now } = scene;
-  const report = markUnreportedThroughout(buildReport(state, { now, crashed: scene.isCrashed }));
+  const report = buildReport(state, { now, crashed: scene.isCrashed });
   const chosen = view.focus === "iterations" ? view.chosen : null;
   return (
     <Box columnGap={GUTTER}>
