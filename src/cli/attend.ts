@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import type { Surroundings } from "../app/session.js";
 import type { RunListener } from "../meter/listener.js";
 import type { Report } from "../meter/report-shape.js";
@@ -22,6 +23,7 @@ export async function attend(
     return null;
   }
 
+  keepHeapSmall();
   const controls = new ControlQueue();
   const signals = forwardSignals((control) => controls.push(control));
   const json = flags.json || flags.detached;
@@ -52,4 +54,12 @@ export async function attend(
   await printSummary(context, report);
   await printBranch(context, report);
   return report;
+}
+
+/**
+ * V8 lets garbage grow to four times the live heap before it collects, which adds 30 MB to a long run. The change waits
+ * until the start is over, because Node's own cached bytecode is valid only for unchanged flags.
+ */
+function keepHeapSmall(): void {
+  setTimeout(() => setFlagsFromString("--heap-growing-percent=50"), 1000).unref();
 }
