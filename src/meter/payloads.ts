@@ -7,7 +7,7 @@ export const moment = z.iso.datetime();
 const amount = z.number().nonnegative();
 const share = z.number().min(0).max(1);
 
-export const tokenCountsSchema = z.object({ input: count, output: count, cacheRead: count, cacheWrite: count });
+const tokenCountsSchema = z.object({ input: count, output: count, cacheRead: count, cacheWrite: count });
 export type TokenCounts = z.infer<typeof tokenCountsSchema>;
 
 const modelUsageSchema = tokenCountsSchema.extend({ model: z.string().nullable(), costUsd: amount.nullable() });
@@ -26,7 +26,7 @@ export type Usage = z.infer<typeof usageSchema>;
 export const billingSchema = z.enum(["api_key", "subscription"]);
 export type Billing = z.infer<typeof billingSchema>;
 
-export const agentOutcomeSchema = z.enum(["succeeded", "failed", "transient", "usage_limit", "fatal"]);
+const agentOutcomeSchema = z.enum(["succeeded", "failed", "transient", "usage_limit", "fatal"]);
 export type AgentOutcome = z.infer<typeof agentOutcomeSchema>;
 
 export const turnOutcomeSchema = z.enum([...agentOutcomeSchema.options, "timed_out", "interrupted"]);
@@ -67,10 +67,10 @@ export const worktreeSchema = z.object({
 });
 export type WorktreeRecord = z.infer<typeof worktreeSchema>;
 
-export const scopeSchema = z.enum(["codebase", "gained"]);
+const scopeSchema = z.enum(["codebase", "gained"]);
 export type Scope = z.infer<typeof scopeSchema>;
 
-export const failedLineSchema = z.object({ file: z.string(), line: count, message: z.string().nullable() });
+const failedLineSchema = z.object({ file: z.string(), line: count, message: z.string().nullable() });
 export type FailedLine = z.infer<typeof failedLineSchema>;
 
 export const gateResultSchema = z.object({

@@ -43,7 +43,7 @@ export function outputOf({ exit, failure, stdout, stderr }: Captured, maxBytes =
   return `${output}${output === "" || output.endsWith("\n") ? "" : "\n"}[${failure}; the output may be incomplete]`;
 }
 
-export function describeFailure(exit: Exit, timeoutMs?: number | null): string | null {
+function describeFailure(exit: Exit, timeoutMs?: number | null): string | null {
   if (exit.startError !== null) return exit.startError;
   if (exit.timedOut) return `timed out after ${formatDuration(timeoutMs ?? exit.durationMs)}`;
   if (exit.aborted) return "interrupted";

@@ -12,7 +12,7 @@ import type { Exit, Launcher, LaunchOptions, Program } from "./program.js";
 import { Watchdog } from "./watchdog.js";
 
 /** Lists the programs that a process descends from. It is a list so that a ralph under a ralph keeps both marks. */
-export const LINEAGE_VARIABLE = "RALPH_LINEAGE";
+const LINEAGE_VARIABLE = "RALPH_LINEAGE";
 
 const LOOK_INTERVAL_MS = 1000;
 const DRAIN_MS = 500;

@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync, writeFileSync } from "node:fs";
 import { PRIVATE_FILE } from "./private-files.js";
 
-export const MAX_LOG_BYTES = 50 * 1024 * 1024;
+const MAX_LOG_BYTES = 50 * 1024 * 1024;
 
 /** A log that stops growing at the cap, with a last line that says so. It is created by the first write. */
 export class CappedFile {
