@@ -19,8 +19,9 @@ export async function withScratch(work) {
 
 /** Runs Node to its end, and gives its time and its own peak of resident memory. */
 export function runNode(args, options) {
-  const report = 'process.on("exit", () => require("node:fs").writeSync(3, String(process.resourceUsage().maxRSS)))';
-  const preload = `data:text/javascript,import { createRequire } from "node:module"; const require = createRequire("/"); ${report}`;
+  // Unlike this figure, `maxRSS` starts from the size of the parent process.
+  const preload = `data:text/javascript,import { readFileSync, writeSync } from "node:fs";
+    process.on("exit", () => writeSync(3, /VmHWM:\\s+(\\d+)/.exec(readFileSync("/proc/self/status", "utf8"))[1]));`;
   const startedAt = performance.now();
   const { status, output } = spawnSync(process.execPath, ["--import", preload, ...args], {
     ...options,
