@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { Argument, Command, Option } from "commander";
 import { PRESET_NAMES } from "../agents/create-agent.js";
 import { readLoopFile } from "../app/recipe.js";
-import { argNamesOf } from "../loop/args.js";
+import { argsOf } from "../loop/args.js";
 import { findLoopFile, listLoopFiles, type Places, placesFor } from "../loop/find.js";
 import type { Loop } from "../loop/loop.js";
 import { runsOfProject } from "../store/find-run.js";
@@ -56,7 +56,7 @@ function offersWithin(command: Command, earlier: string[], current: string, cont
   const declared = command.registeredArguments;
   if (current.startsWith("-")) {
     const loop = declared[0]?.name() === "loop" && positionals[0] ? tryToRead(positionals[0], places) : null;
-    return [...(loop === null ? [] : argsOf(loop)), ...flagsOf(command)];
+    return [...(loop === null ? [] : argFlagsOf(loop)), ...flagsOf(command)];
   }
   const argument = declared[positionals.length] ?? declared.find(({ variadic }) => variadic);
   return argument === undefined ? [] : offersFor(argument, places, current, context);
@@ -71,11 +71,8 @@ function valuesOf(option: Option | undefined): Offer[] {
   return plainOffers(option?.long === "--agent" ? PRESET_NAMES : option?.argChoices);
 }
 
-function argsOf(loop: Loop): Offer[] {
-  return argNamesOf(loop).map((name) => ({
-    value: `--${name}`,
-    description: loop.settings.args.find((arg) => arg.name === name)?.description ?? "",
-  }));
+function argFlagsOf(loop: Loop): Offer[] {
+  return argsOf(loop).map(({ name, description }) => ({ value: `--${name}`, description: description ?? "" }));
 }
 
 function offersFor(argument: Argument, places: Places, current: string, { store, cwd }: Context): Offer[] {

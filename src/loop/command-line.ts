@@ -1,5 +1,6 @@
-import { dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import type { Program } from "../process/program.js";
+import { isInside } from "../text/inside.js";
 import { quoteWord } from "../text/quote.js";
 import { UserError } from "../text/user-error.js";
 import { isFile } from "./find.js";
@@ -85,7 +86,7 @@ export function argNamesIn(line: string): string[] {
 /** The absolute paths of the scripts in the loop's directory that `verify` and the gates run. */
 export function scriptsOf({ directory, settings }: Loop, project: string): string[] {
   // Where the loop's directory holds the project, `node app.js` more likely names the work than a check of it.
-  const holdsProject = isWithin(directory, project);
+  const holdsProject = isInside(directory, project);
   const gates = settings.gates.filter((gate) => !gate.skip);
   const lines = [
     ...settings.verify.map(({ run }) => run),
@@ -98,7 +99,7 @@ export function scriptsOf({ directory, settings }: Loop, project: string): strin
       word.replace(/^\$\{?RALPH_(DIR|PROJECT)\b\}?/, (_, name) => (name === "DIR" ? directory : project)),
     )
     .flatMap((path) => [resolve(project, path), resolve(directory, path)]);
-  return [...new Set(paths)].filter((path) => isWithin(directory, dirname(path)) && isFile(path));
+  return [...new Set(paths)].filter((path) => isInside(directory, dirname(path)) && isFile(path));
 }
 
 /** An unset arg leaves no word behind, as in ralphify. One that is set but empty is an empty word. */
@@ -112,9 +113,4 @@ function markArgs(line: string, args: Record<string, string>): { marked: string;
     marked: marked.trim(),
     variables: Object.fromEntries(names.map((name) => [variableFor(name), args[name] ?? ""])),
   };
-}
-
-function isWithin(directory: string, path: string): boolean {
-  const route = relative(directory, path);
-  return route !== ".." && !route.startsWith("../") && !isAbsolute(route);
 }

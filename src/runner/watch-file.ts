@@ -1,5 +1,5 @@
-import { realpathSync } from "node:fs";
 import { dirname } from "node:path";
+import { realPath } from "../workspace/paths.js";
 
 /** A run that is over sooner than this never pays for loading the watcher. */
 const START_DELAY_MS = 200;
@@ -19,8 +19,8 @@ export function watchFile(file: string, onSave: () => void, onError: (error: unk
   const start = async () => {
     const { watch } = await import("chokidar");
     // Watching the folder, and not the file, outlasts the file's being replaced or deleted.
-    const paths = new Set([file, followLinks(file)].flatMap((path) => [path, dirname(path)]));
-    const folders = [file, followLinks(file)].map((path) => dirname(path));
+    const paths = new Set([file, realPath(file)].flatMap((path) => [path, dirname(path)]));
+    const folders = [file, realPath(file)].map((path) => dirname(path));
     return watch(folders, { depth: 0, ignoreInitial: true, ignored: (path) => !paths.has(path) })
       .on("all", noticed)
       .on("ready", noticed)
@@ -35,12 +35,4 @@ export function watchFile(file: string, onSave: () => void, onError: (error: unk
     clearTimeout(timer);
     await (await started)?.close();
   };
-}
-
-function followLinks(file: string): string {
-  try {
-    return realpathSync(file);
-  } catch {
-    return file;
-  }
 }

@@ -1,8 +1,9 @@
-import { realpath } from "node:fs/promises";
-import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { resolve } from "node:path";
+import { isInside } from "../text/inside.js";
 import { isUserError } from "../text/user-error.js";
 import type { LineBreakdown } from "../views/export/ralphmeter-figures.js";
 import { countDirectory } from "../workspace/lines/count-directory.js";
+import { realPath } from "../workspace/paths.js";
 import { ApiError } from "./api-error.js";
 
 export interface Surroundings {
@@ -16,8 +17,9 @@ export async function countRootPath(
   rootPath: string,
   { directory, environment }: Surroundings,
 ): Promise<{ lines: LineBreakdown } | { lines: null; cause: string }> {
-  const target = await followLinks(resolve(directory, rootPath));
-  if (relative(await followLinks(directory), target).split(sep)[0] === "..") {
+  // A missing path is followed as far as it exists, so that the answer never tells what exists outside.
+  const target = realPath(resolve(directory, rootPath));
+  if (!isInside(realPath(directory), target)) {
     throw new ApiError(403, "FORBIDDEN_PATH", "rootPath must lie below the directory that the server was started in.");
   }
   try {
@@ -27,9 +29,4 @@ export async function countRootPath(
     if (isUserError(error)) return { lines: null, cause: error.message };
     throw error;
   }
-}
-
-/** A missing path is followed as far as it exists, so that the answer never tells what exists outside. */
-async function followLinks(path: string): Promise<string> {
-  return realpath(path).catch(async () => join(await followLinks(dirname(path)), basename(path)));
 }

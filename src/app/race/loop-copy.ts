@@ -6,6 +6,7 @@ import type { Loop } from "../../loop/loop.js";
 import { LoopError } from "../../loop/loop-error.js";
 import { lineOfKey } from "../../loop/read.js";
 import { resolveStoriesFile } from "../../loop/stories.js";
+import { isInside } from "../../text/inside.js";
 import { UserError } from "../../text/user-error.js";
 import type { Repository } from "../../workspace/repository.js";
 import type { Recipe } from "../recipe.js";
@@ -35,7 +36,7 @@ export async function planLoopCopy(
   if (stories !== null) requireCopyable(loop, stories, hasOwnStories && !isInRepository ? directory : root);
 
   // A prompt may lie anywhere, and a RALPH.md at the top of a project or a home: those folders are not the loop's.
-  const isDedicated = basename(loop.file) === LOOP_FILE && !isWithin(directory, project) && !isWithin(directory, home);
+  const isDedicated = basename(loop.file) === LOOP_FILE && !isInside(directory, project) && !isInside(directory, home);
   const files = isDedicated ? [directory] : namedScripts(loop, project);
 
   // The user's file steers the run, unless the run writes to it: a plan, or a prompt that sends the agent to itself.
@@ -59,7 +60,7 @@ export async function planLoopCopy(
 
 /** False, too, for a folder of a submodule or of a clone within the repository: a worktree does not hold those. */
 async function belongsTo({ root, git }: Repository, directory: string): Promise<boolean> {
-  if (!isWithin(root, directory)) return false;
+  if (!isInside(root, directory)) return false;
   if ((await git.ask(["check-ignore", "--quiet", "--", directory])) !== null) return true;
   for (let path = directory; path !== root; path = resolve(path, ".."))
     if (existsSync(join(path, ".git"))) return false;
@@ -67,7 +68,7 @@ async function belongsTo({ root, git }: Repository, directory: string): Promise<
 }
 
 function requireCopyable({ file, settings }: Loop, stories: string, copied: string): void {
-  if (!isAbsolute(settings.stories ?? "") && isWithin(copied, stories)) return;
+  if (!isAbsolute(settings.stories ?? "") && isInside(copied, stories)) return;
   const problem =
     `a run in a worktree needs its own copy of ${settings.stories}. ` +
     "Keep the file in the repository or in the loop's directory, and name it by a relative path.";
@@ -79,7 +80,7 @@ function namedScripts(loop: Loop, project: string): string[] {
   const started = lines
     .flatMap((line) => /^\.\/[^\s;&|<>]+/.exec(line.trim()) ?? [])
     .map((word) => join(loop.directory, word));
-  return [...scriptsOf(loop, project), ...started].filter((path) => isWithin(loop.directory, path) && isFile(path));
+  return [...scriptsOf(loop, project), ...started].filter((path) => isInside(loop.directory, path) && isFile(path));
 }
 
 /** Copies what is not there yet. In a worktree, that is what git ignores. */
@@ -101,8 +102,4 @@ function copyState(source: string, target: string): void {
   }
   rmSync(target, { force: true });
   writeFileSync(target, content);
-}
-
-function isWithin(directory: string, path: string): boolean {
-  return !/^\.\.(?:\/|$)/.test(relative(directory, path));
 }

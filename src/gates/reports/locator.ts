@@ -1,6 +1,8 @@
-import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, normalize, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { isInside } from "../../text/inside.js";
+import { realPath } from "../../workspace/paths.js";
 import type { SourceFile, SourceTree } from "../../workspace/source-tree.js";
 
 /** A file in the project. `source` is missing when its lines are not counted, as with a test. */
@@ -22,8 +24,8 @@ export class Locator {
     project: string,
     bases: readonly string[],
   ) {
-    this.#project = realPathOf(project);
-    this.#bases = [...new Set([...bases, project].map(realPathOf))];
+    this.#project = realPath(project);
+    this.#bases = [...new Set([...bases, project].map(realPath))];
   }
 
   /** Null for a file outside the project, or none at all. `roots` are bases that the report itself names. */
@@ -34,7 +36,7 @@ export class Locator {
     const rooted = roots.map((root) => resolve(this.#bases[0] ?? "", toPath(root), path));
     const [inRoot, ...inOtherRoots] = rooted.filter((candidate) => this.#counted(candidate) ?? existsSync(candidate));
     if (inRoot !== undefined) {
-      return inOtherRoots.every((other) => realPathOf(other) === realPathOf(inRoot)) ? this.#placeOf(inRoot) : null;
+      return inOtherRoots.every((other) => realPath(other) === realPath(inRoot)) ? this.#placeOf(inRoot) : null;
     }
 
     for (const base of this.#bases) {
@@ -54,7 +56,7 @@ export class Locator {
   #placeOf(absolute: string): Place | null {
     const source = this.#counted(absolute);
     if (source !== undefined) return { path: source.path, source };
-    const real = realPathOf(absolute);
+    const real = realPath(absolute);
     if (!isInside(this.#project, real) || !existsSync(real)) return null;
     const path = relative(this.#project, real);
     return { path, source: this.tree.files.get(path) };
@@ -85,20 +87,6 @@ export class Locator {
     const shorter = mayHavePrefix ? namesakes.filter((candidate) => path.endsWith(`/${candidate}`)) : [];
     const match = deeper[0] ?? shorter.sort((a, b) => b.length - a.length)[0];
     return match === undefined ? null : { path: match, source: this.tree.files.get(match) };
-  }
-}
-
-export function isInside(directory: string, path: string): boolean {
-  const way = relative(directory, path);
-  return way !== ".." && !way.startsWith("../");
-}
-
-/** Resolves the symbolic links in as much of a path as exists. */
-export function realPathOf(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return dirname(path) === path ? path : join(realPathOf(dirname(path)), basename(path));
   }
 }
 

@@ -3,11 +3,13 @@ import { readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { detectEncoding } from "../../text/decode.js";
+import { isInside } from "../../text/inside.js";
 import { messageOf } from "../../text/user-error.js";
+import { realPath } from "../../workspace/paths.js";
 import type { LineVerdicts } from "../findings.js";
 import { type Evidence, MAX_REPORT_BYTES, type Setting } from "./evidence.js";
 import { readReport } from "./formats.js";
-import { ancestorsOf, isInside, Locator, realPathOf } from "./locator.js";
+import { ancestorsOf, Locator } from "./locator.js";
 
 /** How far apart two writes must be for a file system to give them different times. */
 const CLOCK_STEP_MS = { fine: 20, wholeSeconds: 2000 };
@@ -20,7 +22,7 @@ export async function awaitReport(report: string, gateName: string, setting: Set
   const path = resolve(program.cwd, report);
   const problem = (text: string) => new Error(`the report ${report} ${text}`);
   const validatePlace = () => {
-    if (![project, program.cwd].some((directory) => isInside(realPathOf(directory), realPathOf(path)))) {
+    if (![project, program.cwd].some((directory) => isInside(realPath(directory), realPath(path)))) {
       throw problem("is outside the project");
     }
   };
